@@ -1,0 +1,31 @@
+import type { DataError } from '../values/data-error.ts';
+import type { Limits } from '../values/limits.ts';
+import type { Row } from '../values/value.ts';
+import type { ReadOptions, WriteOptions } from './options.ts';
+
+/** Records as they come off a file. Each is newly made, and shares nothing with another. */
+export interface ReadBatch {
+  rows: Row[];
+  /** Where `rows[index]` stands in the file: "line 17", or "record 4" if the format has no lines. */
+  place(index: number): string;
+  /** Bad rows, with what could be read of each. The error names the row's place. */
+  rejected?: { row: Row; error: DataError }[];
+}
+
+/** Turns batches into text. The pieces, in order, are the whole file. */
+export interface Writer {
+  write(rows: readonly Row[]): string;
+  end(): string;
+}
+
+export interface Format {
+  name: string;
+  summary: string;
+  /** In lower case, with the dot. */
+  extensions: readonly string[];
+  /** The media types that mean this format; answers carry the first. */
+  mediaTypes: readonly [string, ...string[]];
+  /** Reads no further than its consumer asks. A fault of the whole file is thrown as a `DataError`. */
+  read(bytes: AsyncIterable<Uint8Array>, options: ReadOptions, limits: Limits): AsyncIterable<ReadBatch>;
+  writer(options: WriteOptions): Writer;
+}
