@@ -3,6 +3,9 @@ import type { Limits } from '../values/limits.ts';
 import type { Row } from '../values/value.ts';
 import type { ReadOptions, WriteOptions } from './options.ts';
 
+/** The most records in one batch. */
+export const BATCH = 1000;
+
 /** Records as they come off a file. Each is newly made, and shares nothing with another. */
 export interface ReadBatch {
   rows: Row[];
@@ -25,6 +28,8 @@ export interface Format {
   extensions: readonly string[];
   /** The media types that mean this format; answers carry the first. */
   mediaTypes: readonly [string, ...string[]];
+  /** The options that mean something to this format. It ignores the others. */
+  takes?: { read: readonly (keyof ReadOptions)[]; write: readonly (keyof WriteOptions)[] };
   /** Reads no further than its consumer asks. A fault of the whole file is thrown as a `DataError`. */
   read(bytes: AsyncIterable<Uint8Array>, options: ReadOptions, limits: Limits): AsyncIterable<ReadBatch>;
   writer(options: WriteOptions): Writer;
