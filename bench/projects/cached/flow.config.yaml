@@ -1,0 +1,4 @@
+users:
+  reader:
+    roles: [readers]
+    token: ${{ secrets.BENCH_TOKEN }}
