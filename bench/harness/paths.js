@@ -1,0 +1,4 @@
+import { fileURLToPath } from 'node:url';
+
+export const inRepository = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
+export const inBench = (path) => inRepository(`bench/${path}`);

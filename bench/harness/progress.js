@@ -1,0 +1,3 @@
+export function progress(line) {
+  process.stderr.write(`${line}\n`);
+}

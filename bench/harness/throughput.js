@@ -1,0 +1,35 @@
+import { expectSameAnswers } from './answers.js';
+import { median } from './median.js';
+import { progress } from './progress.js';
+import { interleave } from './rounds.js';
+import { times, verdict } from './table.js';
+import { requestsPerSecond } from './wrk.js';
+
+const perSecond = (rate) => `${Math.round(rate).toLocaleString('en-US')}/s`;
+
+/** One row for each peer. A peer is `{ server, must, aim }`, whose targets are multiples of its rate. */
+export async function compareThroughput({ seconds, rounds }, request, ours, peers) {
+  const servers = [ours, ...peers.map(({ server }) => server)];
+  await expectSameAnswers(servers, request);
+  progress('  the answers agree; warming up');
+  for (const server of servers) await requestsPerSecond(server, request, Math.min(seconds, 3));
+
+  const rates = await interleave(servers, rounds, async (server, label) => {
+    const rate = await requestsPerSecond(server, request, seconds);
+    progress(`${label}: ${perSecond(rate)}`);
+    return rate;
+  });
+  const [ourRate, ...peerRates] = rates.map(median);
+
+  return peers.map(({ server, must, aim }, index) => {
+    const ratio = ourRate / peerRates[index];
+    return {
+      millrace: perSecond(ourRate),
+      peer: `${server.name}: ${perSecond(peerRates[index])}`,
+      ratio: times(ratio),
+      must: must && `≥ ${must}x`,
+      aim: aim && `≥ ${aim}x`,
+      reached: verdict({ must: must && ratio >= must, aim: aim && ratio >= aim }),
+    };
+  });
+}
