@@ -12,7 +12,7 @@ const usage = [
   '',
   ...workloads.map(({ id, title }) => `  ${id}  ${title}`),
   '',
-  '  --seconds N  length of one timed run, and of the wait before idle memory is read (default 5)',
+  '  --seconds N  length of a warm-up, a timed run, and the wait before idle memory is read (default 5)',
   '  --rounds N   timed runs for each contender (default 3)',
 ].join('\n');
 

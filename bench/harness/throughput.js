@@ -12,7 +12,8 @@ export async function compareThroughput({ seconds, rounds }, request, ours, peer
   const servers = [ours, ...peers.map(({ server }) => server)];
   await expectSameAnswers(servers, request);
   progress('  the answers agree; warming up');
-  for (const server of servers) await requestsPerSecond(server, request, Math.min(seconds, 3));
+  // On one core the optimizing compiler competes with the requests, and Node-RED takes seconds to reach its pace.
+  for (const server of servers) await requestsPerSecond(server, request, seconds);
 
   const rates = await interleave(servers, rounds, async (server, label) => {
     const rate = await requestsPerSecond(server, request, seconds);

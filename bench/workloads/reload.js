@@ -58,7 +58,7 @@ export const reload = {
     await expectSameAnswers(contenders, { path: editedPath });
     progress('  the answers agree; warming up');
     for (const contender of contenders) {
-      await requestsPerSecond(contender, { pathsFile: contender.pathsFile }, Math.min(bench.seconds, 3));
+      await requestsPerSecond(contender, { pathsFile: contender.pathsFile }, bench.seconds);
     }
 
     let edits = 0;
