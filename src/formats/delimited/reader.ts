@@ -1,8 +1,11 @@
 import type { Limits } from '../../values/limits.ts';
-import { Batcher } from '../batch.ts';
 import type { ReadBatch } from '../format.ts';
 import type { ReadOptions } from '../options.ts';
+import type { TableRow } from '../table/row.ts';
+import { readTable } from '../table/table.ts';
 import { readText } from '../text.ts';
+import { findDialect } from './dialect.ts';
+import { readHead } from './head.ts';
 import { Splitter } from './splitter.ts';
 
 export async function* readDelimited(
@@ -11,22 +14,28 @@ export async function* readDelimited(
   limits: Limits,
   usualDelimiter: string,
 ): AsyncGenerator<ReadBatch> {
-  const splitter = new Splitter({ delimiter: options.delimiter ?? usualDelimiter, spaced: false }, limits.record);
-  const batcher = new Batcher(options.rowNumber);
-  let names: string[] | undefined;
-  function* drain() {
-    for (let rows = splitter.take(); rows.length > 0; rows = splitter.take()) {
-      for (const { cells, line } of rows) {
-        if (names) batcher.add(Object.fromEntries(names.map((name, i) => [name, cells[i] ?? ''])), line);
-        else names = cells;
-      }
-      yield batcher.take();
-    }
+  const pieces = readText(bytes, options.encoding);
+  try {
+    const head = await readHead(pieces, options.header || 1);
+    const dialect = findDialect(head, options, usualDelimiter);
+    const splitter = new Splitter(dialect, limits.record, head.firstLine);
+    splitter.push(head.text + head.rest);
+    // Spreadsheets turn to semicolons where the comma is taken for decimals.
+    yield* readTable(rowsOf(splitter, pieces), options, dialect.delimiter === ';');
+  } finally {
+    await pieces.return();
   }
-  for await (const piece of readText(bytes, options.encoding)) {
+}
+
+async function* rowsOf(splitter: Splitter, pieces: AsyncIterable<string>): AsyncGenerator<TableRow[]> {
+  function* taken() {
+    for (let rows = splitter.take(); rows.length > 0; rows = splitter.take()) yield rows;
+  }
+  yield* taken();
+  for await (const piece of pieces) {
     splitter.push(piece);
-    yield* drain();
+    yield* taken();
   }
   splitter.end();
-  yield* drain();
+  yield* taken();
 }

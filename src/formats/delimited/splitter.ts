@@ -39,6 +39,7 @@ export class Splitter {
   push(text: string): void {
     this.#text = this.#text.slice(this.#at) + text;
     this.#at = 0;
+    this.#forget();
   }
 
   end(): void {
@@ -49,23 +50,28 @@ export class Splitter {
   take(): TableRow[] {
     const rows: TableRow[] = [];
     if (!this.#ended && this.#text.length - this.#at < this.#retryAt) return rows;
-    this.#nextDelimiter = this.#nextLf = this.#nextCr = -1;
     this.#retryAt = 0;
     while (rows.length < BATCH && this.#at < this.#text.length) {
       const row = this.#row();
-      if (row) rows.push(row);
-      else if (rows.length > 0) break;
-      else return this.#wait();
+      if (!row) {
+        this.#forget();
+        if (rows.length === 0) this.#wait();
+        break;
+      }
+      rows.push(row);
     }
     return rows;
   }
 
-  #wait(): TableRow[] {
+  #forget(): void {
+    this.#nextDelimiter = this.#nextLf = this.#nextCr = -1;
+  }
+
+  #wait(): void {
     const length = this.#text.length - this.#at;
     if (length > this.#limit + 1) throw this.#tooLong();
     if (this.#ended) throw invalid(`line ${this.#line}: a quote is never closed; is the file cut short?`);
     this.#retryAt = Math.min(length * 2, this.#limit + 2);
-    return [];
   }
 
   #tooLong(): Error {
@@ -89,7 +95,7 @@ export class Splitter {
       if (close < 0) return undefined;
       for (; lineEnd < close; lines++) lineEnd = this.#lineEnd(afterLineEnd(text, lineEnd));
       if (next < close) next = find(text, delimiter, close);
-      end = next < lineEnd ? next : lineEnd;
+      end = Math.min(next, lineEnd);
       if (close === at) cells[count++] = text.slice(at, end);
       else if (close + 1 === end || text.slice(close + 1, end).trim() === '') cells[count++] = unquote(text, at, close);
       else {

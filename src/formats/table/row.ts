@@ -30,3 +30,8 @@ export function usualWidth(rows: readonly TableRow[]): { width: number; count: n
   const [width, count] = [...counts].reduce((best, next) => (next[1] > best[1] ? next : best), [0, 0]);
   return { width, count };
 }
+
+/** A cell as a message quotes it. */
+export function showCell(cell: string): string {
+  return JSON.stringify(cell.length > 60 ? `${cell.slice(0, 60)}…` : cell);
+}

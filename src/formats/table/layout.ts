@@ -1,0 +1,66 @@
+import { invalid } from '../../values/data-error.ts';
+import type { ReadOptions } from '../options.ts';
+import { findHeader } from './header.ts';
+import { fieldNames, matchNames } from './names.ts';
+import type { Field } from './record-builder.ts';
+import { countFilled, isFilled, type TableRow, usualWidth } from './row.ts';
+import { notationOf, TypedColumn } from './typed-column.ts';
+
+/** As wide as a sheet can be. A header becomes code, so there has to be an end to it. */
+const MOST_COLUMNS = 16_384;
+
+/** What the first rows say about all the others. */
+export interface Layout {
+  /** 0 if there is no header. */
+  headerLine: number;
+  fields: Field[];
+  /** The fewest and most cells in a good row. They differ when the header or the rows end with spare delimiters. */
+  least: number;
+  most: number;
+}
+
+/** `top` is the first rows that are not empty. */
+export function findLayout(top: [TableRow, ...TableRow[]], options: ReadOptions, commaIsUsual: boolean): Layout {
+  const types = new Map(Object.entries(options.columns ?? {}));
+  const wanted = [...types.keys()];
+  const header = chooseHeader(top, options.header, wanted);
+  const { cells, line, fault } = header;
+  if (fault) throw invalid(`line ${line}: in the header, ${fault}`);
+
+  const below = top.filter((row) => row.line > line && countFilled(row, 2) >= Math.min(2, cells.length));
+  const usual = usualWidth(below).width;
+  const hasSpareCells = below.every(
+    (row) => row.cells.length >= usual && !row.cells.slice(cells.length).some(isFilled),
+  );
+  const most = hasSpareCells ? Math.max(usual, cells.length) : cells.length;
+
+  const names = line === 0 ? fieldNames(cells) : matchNames(header, wanted);
+  const fields = names.map((name, index): Field => {
+    const type = types.get(name);
+    const notation = type && type !== 'string' ? notationOf(type, options, commaIsUsual) : undefined;
+    return {
+      name,
+      optional: line > 0 && !type && !isFilled(cells[index] ?? ''),
+      typed: notation && new TypedColumn(name, index, notation, options),
+    };
+  });
+  const named = fields.findLastIndex(({ optional }) => !optional) + 1;
+  return { headerLine: line, fields, least: Math.max(named, Math.min(usual, cells.length)), most };
+}
+
+function chooseHeader(top: [TableRow, ...TableRow[]], header: ReadOptions['header'], wanted: string[]): TableRow {
+  const [first] = top;
+  const wide = top.find(({ cells }) => cells.length > MOST_COLUMNS);
+  if (wide) throw invalid(`line ${wide.line}: a table can have at most ${MOST_COLUMNS} columns`);
+  if (header === undefined) return findHeader(top, wanted);
+  if (header === false) {
+    const length = Math.max(wanted.length, usualWidth(top).width);
+    return { cells: Array.from({ length }, (_, index) => wanted[index] ?? ''), line: 0, fault: undefined };
+  }
+  if (first.line !== header) throw noHeaderAt(header);
+  return first;
+}
+
+export function noHeaderAt(line: number): Error {
+  return invalid(`\`header\` is line ${line}, but no row with anything in it starts there`);
+}
