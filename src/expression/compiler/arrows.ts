@@ -58,6 +58,9 @@ function bind(pattern: AnyNode, value: Code, locals: Map<string, Code>, program:
         const name = staticKey(property);
         return name === undefined ? refuse(property) : bindPart(property.value, emitField(value, name, program));
       });
+    case 'AssignmentPattern':
+      bind(pattern.left, value, locals, program);
+      return [program.fault('a parameter has no default; write "??" where it is used', pattern)];
     default:
       return refuse(pattern);
   }

@@ -91,7 +91,7 @@ export function checkFormat(format: string): string {
   if (format.length > LONGEST_FORMAT) refuse(`a format has at most ${LONGEST_FORMAT} characters`);
   const tokens = tokensOf(format);
   // These are other libraries' spellings, which Luxon would print as they stand or read as something else.
-  if (/Y|%[a-z]/i.test(tokens.replaceAll('y', '')) || /%y/.test(tokens) || (/D/.test(tokens) && /[My]/.test(tokens))) {
+  if (/Y|%[a-zA-Z]/.test(tokens) || (tokens.includes('D') && /[My]/.test(tokens))) {
     refuse('in a format, the year is yyyy, the month MM and the day dd, as in "yyyy-MM-dd HH:mm:ss"');
   }
   if (/[dD]T|TH/.test(tokens)) refuse(`in a format, a letter that stands for itself is quoted, as in "dd'T'HH"`);

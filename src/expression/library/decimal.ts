@@ -4,16 +4,19 @@ import { refuse } from '../operations/site.ts';
 
 const MOST_DIGITS = 100;
 
+const powersOfTen = Array.from({ length: 16 }, (_, power) => Number(`1e${power}`));
+
 /** Rounds the number as it is written, half away from zero: 1.005 is stored as 1.00499…, yet rounds to 1.01. */
 export function round(value: Numeric, digits = 0): Numeric {
   if (Math.abs(digits) > MOST_DIGITS) refuse(`digits must be from -${MOST_DIGITS} to ${MOST_DIGITS}`);
   if (digits >= 0 && (typeof value === 'bigint' || Number.isInteger(value))) return value;
-  if (typeof value === 'number' && digits >= 0 && digits <= 15) {
-    // Away from a tie, the error of this product cannot change the outcome.
-    const factor = 10 ** digits;
-    const scaled = value * factor;
-    const nearest = Math.round(scaled);
-    if (Math.abs(scaled) < 1e11 && Math.abs(scaled - nearest) < 0.499) return nearest / factor + 0;
+  const factor = powersOfTen[digits];
+  if (typeof value === 'number' && factor !== undefined && Math.abs(value) * factor < 1e14) {
+    // The halfway point has at most 15 digits, so dividing gives the very float that it would be read as.
+    const size = Math.abs(value);
+    const below = Math.floor(size * factor);
+    const rounded = (size >= (below + 0.5) / factor ? below + 1 : below) / factor;
+    return value < 0 ? 0 - rounded : rounded;
   }
   const units = toUnits(value, digits);
   return finite(digits > 0 ? Number(`${units}e-${digits}`) : fromBigInt(units * 10n ** BigInt(-digits)));

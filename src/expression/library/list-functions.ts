@@ -105,9 +105,10 @@ export const listFunctions = [
     run(first, second, step = 1) {
       const [start, end] = second === undefined ? [0, first] : [first, second];
       if (step === 0) refuse('the step is zero');
-      checkListLength((end - start) / step, LONGEST_RANGE);
-      const numbers: number[] = [];
-      for (let next = start; step > 0 ? next < end : next > end; next += step) numbers.push(next);
+      const length = Math.max(0, Math.ceil((end - start) / step));
+      checkListLength(length, LONGEST_RANGE);
+      const numbers = new Array<number>(length);
+      for (let index = 0, next = start; index < length; index++, next += step) numbers[index] = next;
       return numbers;
     },
   }),
@@ -123,26 +124,42 @@ export const listFunctions = [
   }),
 ];
 
-function presentValues(values: Value[]): Value[] {
-  return flatten(values).filter((value) => value !== null);
+/** The arguments as one list, which is not to be changed. */
+function itemsOf(values: Value[]): readonly Value[] {
+  const [first] = values;
+  if (values.length === 1 && Array.isArray(first)) return first;
+  return values.some(Array.isArray) ? flatten(values) : values;
 }
 
 function extreme(values: Value[], direction: number): Value {
-  const candidates = presentValues(values);
-  const [first = null] = candidates;
-  return candidates.reduce((best, value) => (ascending(value, best) * direction > 0 ? value : best), first);
+  let best: Value = null;
+  for (const value of itemsOf(values)) {
+    if (value === null) continue;
+    const order: number = typeof value === 'number' && typeof best === 'number' ? value - best : ascending(value, best);
+    if (best === null || order * direction > 0) best = value;
+  }
+  return best;
 }
 
 function numbersOf(values: Value[]): Numeric[] {
-  return presentValues(values).map((value) => {
-    if (isNumeric(value)) return value;
-    const fix = typeof value === 'string' ? 'number(item)' : 'item.amount';
-    return refuse(`an item is ${describeType(value)}, not a number; map the list first, as in map(item => ${fix})`);
-  });
+  const numbers: Numeric[] = [];
+  for (const value of itemsOf(values)) {
+    if (isNumeric(value)) numbers.push(value);
+    else if (value !== null) {
+      const fix = typeof value === 'string' ? 'number(item)' : 'item.amount';
+      refuse(`an item is ${describeType(value)}, not a number; map the list first, as in map(item => ${fix})`);
+    }
+  }
+  return numbers;
 }
 
 function total(numbers: Numeric[]): Numeric {
-  return numbers.reduce((sum, number) => calculate('+', sum, number), 0);
+  let sum: Numeric = 0;
+  for (const number of numbers) {
+    const plain: number = typeof sum === 'number' && typeof number === 'number' ? sum + number : Number.NaN;
+    sum = Math.abs(plain) <= Number.MAX_SAFE_INTEGER ? plain : calculate('+', sum, number);
+  }
+  return sum;
 }
 
 function mean(numbers: Numeric[]): Value {

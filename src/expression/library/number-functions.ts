@@ -62,7 +62,9 @@ export const numberFunctions = [
     example: ['clamp(120, 0, 100)', 100],
     run(value, lowest, highest) {
       if (lowest > highest) refuse('the lowest value is above the highest');
-      return value < lowest ? lowest : value > highest ? highest : value;
+      if (value < lowest) return lowest;
+      if (value > highest) return highest;
+      return value;
     },
   }),
   defineFunction({

@@ -37,9 +37,11 @@ export function spreadFields(value: Value, site: Site): Row | null {
 
 /** Joins lists, having checked the size of the result. */
 export function concatenate(lists: Value[][]): Value[] {
-  checkListLength(lists.reduce((length, list) => length + list.length, 0));
-  const joined: Value[] = [];
-  for (const list of lists) for (const value of list) joined.push(value);
+  const length = lists.reduce((sum, list) => sum + list.length, 0);
+  checkListLength(length);
+  const joined = new Array<Value>(length);
+  let index = 0;
+  for (const list of lists) for (const value of list) joined[index++] = value;
   return joined;
 }
 

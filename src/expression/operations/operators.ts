@@ -1,4 +1,5 @@
 import { compare, isEqual } from '../../values/compare.ts';
+import { invalid } from '../../values/data-error.ts';
 import { isNumeric } from '../../values/number.ts';
 import type { Value } from '../../values/value.ts';
 import { type Arithmetic, calculate } from './arithmetic.ts';
@@ -57,12 +58,11 @@ export function truth(value: Value, site: Site, orDefault: boolean): boolean {
   if (value === null) return false;
   const [source] = site.operands;
   let test = `${source} != null`;
-  if (typeof value === 'string') test = `(${source} ?? '') != ''`;
-  else if (Array.isArray(value)) test = `${source}.length > 0`;
+  if (typeof value === 'string' || Array.isArray(value)) test = `!isEmpty(${source})`;
   else if (isNumeric(value)) test = `${source} != 0`;
-  const fix = `${orDefault ? 'for a default, write "??" in place of "||"; otherwise ' : ''}compare it, as in ${test}`;
+  const fix = `${orDefault ? 'for a default, write "??" in place of "||"; otherwise ' : ''}write a test such as ${test}`;
   const reason = `${describeOperand(site, 0, value)}, not true or false; ${fix}`;
-  throw errorAt(site, reason);
+  throw site.source === source ? invalid(reason) : errorAt(site, reason);
 }
 
 function isNumberAndText(a: Value, b: Value): boolean {
