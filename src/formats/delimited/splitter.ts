@@ -1,6 +1,6 @@
 import { invalid } from '../../values/data-error.ts';
 import { BATCH } from '../format.ts';
-import type { TableRow } from '../table/row.ts';
+import { MOST_CELLS, type TableRow } from '../table/row.ts';
 import { recordTooLong } from '../text.ts';
 
 const LF = 10;
@@ -37,7 +37,9 @@ export class Splitter {
   }
 
   push(text: string): void {
-    this.#text = this.#text.slice(this.#at) + text;
+    const rest = this.#text.slice(this.#at);
+    // Joining makes one flat string, which is faster to read, but would copy a huge row again for every piece.
+    this.#text = rest.length < text.length ? [rest, text].join('') : rest + text;
     this.#at = 0;
     this.#forget();
   }
@@ -90,6 +92,10 @@ export class Splitter {
     let next = this.#nextDelimiter;
     let end: number;
     do {
+      if (count === MOST_CELLS) {
+        fault ??= `there are more than ${MOST_CELLS} cells`;
+        count--;
+      }
       if (spaced) while (text.charCodeAt(at) === SPACE) at++;
       const close = at < lineEnd && text.charCodeAt(at) === QUOTE ? closingQuote(text, at) : at;
       if (close < 0) return undefined;

@@ -5,15 +5,16 @@ import type { Choice, Notation } from './notation.ts';
 const choice: Choice = {
   option: 'dateOrder',
   conventions: ['dmy', 'mdy'],
-  mayDiffer: /^(?!\d{4})/,
+  mayDiffer: (text) => text[4] !== '-' || text[7] !== '-',
   // No country that writes dates with dots puts the month first.
   presume: (text, elsewhere) => elsewhere ?? (/^\d+\.\s?\d+\./.test(text) ? 'dmy' : undefined),
 };
 
 const months = 'january february march april may june july august september october november december'.split(' ');
 
-/** Days that every month has, in their final form. */
-const plainDate = /^\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])$/;
+/** Any day but 29 February, in its final form. It spares most cells the far slower `isDate`. */
+const plainDate =
+  /^\d\d\d\d-(?:(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31)$/;
 const weekday = /^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,]*\s+/i;
 const threeParts = /^(\d+|[a-z]+)(?:st|nd|rd|th)?[-/.,\s]+(\d+|[a-z]+)(?:st|nd|rd|th)?[-/.,\s]+(\d+)\.?$/i;
 const timeOfDay = /(?:T|,?\s+)(\d\d?)(:\d\d)(:\d\d(?:[.,]\d+)?)?\s?(?:([ap])\.?m\.?)?\s?(?:Z|UTC|GMT)?([-+][\d:]+)?$/i;
@@ -23,7 +24,7 @@ const LONGEST = 80;
 
 export function dateNotation(options: ReadOptions): Notation {
   return notation('a date', options, (text, order) => {
-    if (plainDate.test(text) || isDate(text)) return text;
+    if (plainDate.test(text)) return text;
     const { day, time } = readParts(text, order, options) ?? {};
     // Spreadsheets and databases often give a date the time 00:00. Any other time would be lost.
     return /^T00:00[0:.]*$/.test(time ?? '') ? day : undefined;

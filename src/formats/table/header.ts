@@ -1,4 +1,4 @@
-import { invalid } from '../../values/data-error.ts';
+import { type DataError, invalid } from '../../values/data-error.ts';
 import { countNamed } from './names.ts';
 import { countFilled, isFigure, isFilled, showCell, type TableRow, usualWidth } from './row.ts';
 
@@ -22,21 +22,30 @@ function byNames(top: Top, wanted: readonly string[]): TableRow | undefined {
 
 function byShape(top: Top, wanted: readonly string[]): TableRow {
   const table = top.filter((row) => countFilled(row) > 1);
-  if (table.length === 0) return ofOneColumn(top);
+  if (table.length === 0 || isOneColumn(top)) return ofOneColumn(top);
 
-  const used = columnsInUse(table);
+  const { width } = usualWidth(table);
+  const used = columnsInUse(table, width);
   const isComplete = (row: TableRow) => used.every((column) => isFilled(row.cells[column] ?? ''));
-  const opening = top.find((row) => !isTitle(row, usualWidth(table).width)) ?? top[0];
-  const rival = table.find((row) => row.line > opening.line && isComplete(row));
+  const opening = top.find((row) => !isTitle(row, width)) ?? top[0];
+  const rival = table.find(
+    (row) => row.line > opening.line && isComplete(row) && !(isLabelled(opening) && isLabelled(row)),
+  );
 
-  if (rival && !hasFigures(rival)) {
-    const namesAll = isComplete(opening) && !hasFigures(opening);
-    const isMisfit = opening.cells.length < rival.cells.length || hasFigures(opening) || isLabelled(opening);
-    const signs = [isSetOff(top, rival), standsOut(rival, table), isMisfit && !namesAll].filter(Boolean).length;
-    if (signs >= 2 && !namesAll) return rival;
-    const isNext = top[top.indexOf(opening) + 1] === rival;
+  const namesEveryColumn = isComplete(opening) && !hasFigures(opening) && !isLabelled(opening);
+  if (rival && !hasFigures(rival) && !namesEveryColumn) {
     const isNarrow = opening.cells.length < rival.cells.length;
-    if (isNarrow || (!isComplete(opening) && isNext && standsOut(rival, table))) throw unclear(opening, rival, wanted);
+    // Any one of these also turns up in tables whose first row is their header.
+    const signs = [
+      isNarrow || hasFigures(opening),
+      isLabelled(opening),
+      isLabelled(opening) && !isComplete(opening),
+      isSetOff(top, rival),
+      standsOut(rival, table),
+    ];
+    if (signs.filter(Boolean).length >= 2) return rival;
+    const isSecondTier = !isComplete(opening) && top[top.indexOf(opening) + 1] === rival && standsOut(rival, table);
+    if (isNarrow || isSecondTier) throw unclear(opening, rival, wanted);
   }
 
   // Figures directly below a lone cell are data, and that cell is a header with names missing.
@@ -44,6 +53,15 @@ function byShape(top: Top, wanted: readonly string[]): TableRow {
   if (!above || isComment(above) || isSetOff(top, opening) || !hasFigures(opening)) return opening;
   if (above === top[0] && above.cells.length >= opening.cells.length) return above;
   throw unclear(above, opening, wanted);
+}
+
+/** Whether the rows of several cells are strays in a single column, and not a table below its title. */
+export function isOneColumn(top: readonly TableRow[]): boolean {
+  const wide = top.filter(({ cells }) => cells.length > 1);
+  const [first] = wide;
+  if (!first || first === top[0] || isSetOff(top, first)) return false;
+  const lone = top.filter(({ cells, line }) => cells.length === 1 && line < (wide.at(-1)?.line ?? 0));
+  return wide.length === 1 || (lone.length >= wide.length && lone.some(({ line }) => line > first.line));
 }
 
 /** With one column, only comments and an empty row above a name with figures below it can mark a title. */
@@ -62,14 +80,15 @@ function ofOneColumn(top: Top): TableRow {
 function isTitle(row: TableRow, width: number): boolean {
   const filled = countFilled(row);
   // `#,name` is a header. A comment has another width, or reads like a sentence.
-  if (isComment(row)) return filled !== width || /^#\s*\S+\s+\S/.test(row.cells[0] ?? '');
+  if (isComment(row) && (row.cells.length !== width || row.cells[1]?.startsWith(' '))) return true;
   // So is `,price`, as data frames write it.
   return filled === 1 && (row.cells.length !== 2 || isFilled(row.cells[0] ?? ''));
 }
 
 /** As in `Source:,Survey`. */
 function isLabelled({ cells }: TableRow): boolean {
-  return cells[0]?.trimEnd().endsWith(':') ?? false;
+  const [label, value] = cells.map((cell) => cell.trimEnd().endsWith(':'));
+  return label === true && !value;
 }
 
 function isComment({ cells }: TableRow): boolean {
@@ -77,7 +96,7 @@ function isComment({ cells }: TableRow): boolean {
 }
 
 /** Whether an empty row lies directly above. */
-function isSetOff(top: Top, row: TableRow): boolean {
+function isSetOff(top: readonly TableRow[], row: TableRow): boolean {
   const above = top[top.indexOf(row) - 1];
   return above !== undefined && row.line - above.line > above.cells.join().split(/\r\n?|\n/).length;
 }
@@ -94,8 +113,8 @@ function standsOut(row: TableRow, table: readonly TableRow[]): boolean {
   return !hasFigures(row) && row.cells.some((cell, i) => isFilled(cell) && !isFigure(cell) && holdsFigures(i));
 }
 
-function columnsInUse(table: readonly TableRow[]): number[] {
-  const columns = Array.from({ length: usualWidth(table).width }, (_, column) => column);
+function columnsInUse(table: readonly TableRow[], width: number): number[] {
+  const columns = Array.from({ length: width }, (_, column) => column);
   return columns.filter((column) => most(table, ({ cells }) => isFilled(cells[column] ?? '')));
 }
 
@@ -103,7 +122,7 @@ function most(rows: readonly TableRow[], test: (row: TableRow) => boolean): bool
   return rows.filter(test).length * 2 > rows.length;
 }
 
-function unclear(one: TableRow, other: TableRow, wanted: readonly string[]): Error {
+function unclear(one: TableRow, other: TableRow, wanted: readonly string[]): DataError {
   const show = ({ line, cells }: TableRow) => `line ${line} (${showCell(cells.filter(isFilled).join(' | '))})`;
   const missing = wanted.length > 0 ? ', and neither has all of `columns`' : '';
   return invalid(`the header could be ${show(one)} or ${show(other)}${missing}; set \`header\` to its line`);

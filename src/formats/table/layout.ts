@@ -6,9 +6,6 @@ import type { Field } from './record-builder.ts';
 import { countFilled, isFilled, type TableRow, usualWidth } from './row.ts';
 import { notationOf, TypedColumn } from './typed-column.ts';
 
-/** As wide as a sheet can be. A header becomes code, so there has to be an end to it. */
-const MOST_COLUMNS = 16_384;
-
 /** What the first rows say about all the others. */
 export interface Layout {
   /** 0 if there is no header. */
@@ -50,8 +47,6 @@ export function findLayout(top: [TableRow, ...TableRow[]], options: ReadOptions,
 
 function chooseHeader(top: [TableRow, ...TableRow[]], header: ReadOptions['header'], wanted: string[]): TableRow {
   const [first] = top;
-  const wide = top.find(({ cells }) => cells.length > MOST_COLUMNS);
-  if (wide) throw invalid(`line ${wide.line}: a table can have at most ${MOST_COLUMNS} columns`);
   if (header === undefined) return findHeader(top, wanted);
   if (header === false) {
     const length = Math.max(wanted.length, usualWidth(top).width);

@@ -18,7 +18,7 @@ export interface Choice {
   option: 'decimal' | 'dateOrder';
   conventions: readonly [string, string];
   /** A quick test that passes every text on which the conventions may differ. */
-  mayDiffer: RegExp;
+  mayDiffer(text: string): boolean;
   /** The convention for a text that its own column leaves open, given the one that the other columns show. */
   presume(text: string, elsewhere: string | undefined): string | undefined;
 }

@@ -1,7 +1,12 @@
 import { parseNumber } from '../../values/number.ts';
 import type { Choice, Notation } from './notation.ts';
 
-const marks = { option: 'decimal', conventions: ['.', ','], mayDiffer: /[.,]/ } as const satisfies Partial<Choice>;
+const COMMA = 44;
+const MINUS = 45;
+const POINT = 46;
+const ZERO = 48;
+
+const marks = { option: 'decimal', conventions: ['.', ','], mayDiffer: hasMark } as const satisfies Partial<Choice>;
 
 /** `commaIsUsual` says that the table comes from where decimal commas are the rule, so `1.234` may be thousands. */
 export function numberNotation(commaIsUsual: boolean): Notation {
@@ -26,6 +31,11 @@ export function integerNotation(commaIsUsual: boolean): Notation {
   };
 }
 
+function hasMark(text: string): boolean {
+  for (let i = 0; i < text.length; i++) if (text.charCodeAt(i) === COMMA || text.charCodeAt(i) === POINT) return true;
+  return false;
+}
+
 function readNumber(text: string, decimal: string): number | bigint | undefined {
   return readShort(text, decimal.charCodeAt(0)) ?? readFormatted(text, decimal);
 }
@@ -33,13 +43,13 @@ function readNumber(text: string, decimal: string): number | bigint | undefined 
 /** Most cells are a few digits, perhaps with a mark. Up to 15 of them are exact, and so one division rounds rightly. */
 function readShort(text: string, decimal: number): number | undefined {
   if (text.length > 15) return undefined;
-  const start = text.charCodeAt(0) === 45 ? 1 : 0;
+  const start = text.charCodeAt(0) === MINUS ? 1 : 0;
   let digits = 0;
   let scale = 0;
   for (let i = start; i < text.length; i++) {
     const code = text.charCodeAt(i);
-    if (code >= 48 && code <= 57) {
-      digits = digits * 10 + code - 48;
+    if (code >= ZERO && code <= ZERO + 9) {
+      digits = digits * 10 + code - ZERO;
       scale *= 10;
     } else if (code === decimal && scale === 0) scale = 1;
     else return undefined;

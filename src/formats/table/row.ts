@@ -1,3 +1,6 @@
+/** As wide as a sheet can be. A header becomes code, so there has to be an end to it. */
+export const MOST_CELLS = 16_384;
+
 /** A row as the format gives it, before anything is known of what it means. */
 export interface TableRow {
   cells: string[];
@@ -20,7 +23,7 @@ export function countFilled({ cells }: TableRow, enough = cells.length): number 
 
 /** Whether a cell looks like a number, an amount or a date, rather than a name or a remark. */
 export function isFigure(cell: string): boolean {
-  return /^[-+(\p{Sc} ]*\d[-+\d.,:/'%)\p{Sc}\sTZ]*$/u.test(cell);
+  return cell.length < 100 && /^[-+(\p{Sc} ]*\d[-+\d.,:/'%)\p{Sc}\sTZ]*$/u.test(cell);
 }
 
 /** The number of cells that most rows have, and how many have it. Of equals, the first wins. */

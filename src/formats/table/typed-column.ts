@@ -2,7 +2,7 @@ import { invalid } from '../../values/data-error.ts';
 import type { Value } from '../../values/value.ts';
 import type { ColumnType, ReadOptions } from '../options.ts';
 import { dateNotation, datetimeNotation } from './dates.ts';
-import type { Notation } from './notation.ts';
+import type { Choice, Notation } from './notation.ts';
 import { integerNotation, numberNotation } from './numbers.ts';
 import { isFilled, showCell, type TableRow } from './row.ts';
 
@@ -32,7 +32,7 @@ export class TypedColumn {
   readonly index: number;
   readonly #notation: Notation;
   #convention: string;
-  #settled: boolean;
+  #unsettled: Choice | undefined;
   /** The line that showed the convention, if one did. */
   #shownAt: number | undefined;
   /** The first cell with two meanings, while nothing has settled which. */
@@ -45,7 +45,7 @@ export class TypedColumn {
     this.index = index;
     this.#notation = notation;
     this.#convention = given ?? choice?.conventions[0] ?? '';
-    this.#settled = !choice || given !== undefined;
+    this.#unsettled = given ? undefined : choice;
   }
 
   get inDoubt(): boolean {
@@ -61,10 +61,12 @@ export class TypedColumn {
   }
 
   observe({ cells, line }: TableRow): void {
-    const { choice, read } = this.#notation;
-    if (this.#settled || !choice?.mayDiffer.test(cells[this.index] ?? '')) return;
-    const text = cells[this.index]?.trim() ?? '';
-    const [first, second] = choice.conventions.map((convention) => read(text, convention));
+    const cell = cells[this.index] ?? '';
+    if (this.#unsettled?.mayDiffer(cell)) this.#weigh(cell.trim(), line, this.#unsettled);
+  }
+
+  #weigh(text: string, line: number, choice: Choice): void {
+    const [first, second] = choice.conventions.map((convention) => this.#notation.read(text, convention));
     if (first === second) return;
     if (first !== undefined && second !== undefined) {
       this.#doubt ??= { text, line };
@@ -110,7 +112,7 @@ export class TypedColumn {
 
   #settle(convention: string): void {
     this.#convention = convention;
-    this.#settled = true;
+    this.#unsettled = undefined;
     this.#doubt = undefined;
   }
 }
