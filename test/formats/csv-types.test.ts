@@ -95,7 +95,7 @@ test('a cell against the convention of its column is rejected', async () => {
 test('the cell that settles a column may come thousands of rows later, but not any number', async () => {
   const cells = (count) => [...Array(count).fill('01/02/2027'), '13/02/2027'];
   expect((await values('date', cells(3000), {}, { sizes: [999] }))[0]).toBe('2027-02-01');
-  await expect(values('date', cells(170_000))).rejects.toThrow('line 2: v "01/02/2027" is ambiguous');
+  await expect(values('date', cells(90_000))).rejects.toThrow('line 2: v "01/02/2027" is ambiguous');
 });
 
 test('any number that is written reads back the same', async () => {

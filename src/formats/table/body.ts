@@ -9,7 +9,7 @@ import { isFilled, type TableRow } from './row.ts';
 import type { TypedColumn } from './typed-column.ts';
 
 /** How many characters are read past a cell with two meanings, in search of one that settles it. */
-const LOOK_AHEAD = 2 ** 21;
+const LOOK_AHEAD = 2 ** 20;
 
 /** Turns the rows below the header into records. */
 export class Body {
