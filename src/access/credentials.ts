@@ -48,7 +48,7 @@ export function parsePasswordHash(text: string): PasswordHash | undefined {
 
 /** A hash that no password matches, and that takes as long to check as `like`. */
 export function decoyHash(like: PasswordHash): PasswordHash {
-  return { cost: like.cost, salt: randomBytes(SALT_BYTES), key: randomBytes(KEY_BYTES) };
+  return { cost: like.cost, salt: Buffer.alloc(SALT_BYTES), key: Buffer.alloc(KEY_BYTES) };
 }
 
 export async function verifyPassword(password: string, { cost, salt, key }: PasswordHash): Promise<boolean> {

@@ -85,7 +85,7 @@ function originProblem(text: string): string | undefined {
   return undefined;
 }
 
-const headerNames = z.array(z.string().regex(/^[\w!#$%&'+.^`|~-]+$/, 'expected the name of one header'));
+const headerName = /^[\w!#$%&'+.^`|~-]+$/;
 
 export const corsSpec = z
   .strictObject({
@@ -93,10 +93,14 @@ export const corsSpec = z
       .array(checkedText(originProblem))
       .min(1)
       .describe('The sites whose pages may call: exact origins, `https://*.example.com` for subdomains, or `*`.'),
-    headers: headerNames
+    headers: z
+      .array(z.string().regex(headerName, 'expected the name of one header; to allow any, leave `headers` out'))
       .optional()
       .describe('The request headers that a page may send, besides Authorization and Content-Type. Default: any.'),
-    expose: headerNames.default([]).describe('More response headers that a page may read.'),
+    expose: z
+      .array(z.string().regex(headerName, 'expected the name of one header'))
+      .default([])
+      .describe('More response headers that a page may read.'),
     credentials: z
       .boolean()
       .default(false)
