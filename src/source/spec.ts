@@ -15,7 +15,12 @@ export function readEntries<Spec extends z.ZodType>(spec: Spec, at: Cursor): z.o
   return read(spec, at, true);
 }
 
-function read<Spec extends z.ZodType>(spec: Spec, at: Cursor, dropBad: boolean): z.output<Spec> | undefined {
+/** As `readEntries`, for values that are not all known yet. Those that are `pending` are left out without a word. */
+export function readKnown<Spec extends z.ZodType>(spec: Spec, at: Cursor, pending: (value: unknown) => boolean) {
+  return read(spec, at, true, pending);
+}
+
+function read<Spec extends z.ZodType>(spec: Spec, at: Cursor, dropBad: boolean, pending?: (value: unknown) => boolean) {
   const result = spec.safeParse(at.value, { error: explain, jitless: true });
   if (result.success) return result.data;
 
@@ -33,7 +38,7 @@ function read<Spec extends z.ZodType>(spec: Spec, at: Cursor, dropBad: boolean):
   }
   for (const issue of issues) {
     if (issue.code === 'unrecognized_keys' || meant.has(issue.path.join())) continue;
-    report(at.at(...issue.path), issue);
+    if (!pending?.(at.at(...issue.path).value)) report(at.at(...issue.path), issue);
     if (dropBad) remove(at.holding(mended), issue.path.slice(0, 1));
   }
   return spec.safeParse(mended, { jitless: true }).data;

@@ -36,3 +36,12 @@ export function invalid(message: string): DataError {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** Why a call to the system failed, without the machine's paths: "permission denied". */
+export function reasonOf(error: unknown): string {
+  return /^(?:\w+ )?E[A-Z]+: ([^,]*[a-z])/.exec(messageOf(error))?.[1] ?? messageOf(error);
+}
+
+export function systemCode(error: unknown): unknown {
+  return error instanceof Error && 'code' in error ? error.code : undefined;
+}

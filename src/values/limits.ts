@@ -13,6 +13,7 @@ export const limitsSpec = z.strictObject({
   yamlNodes: count.default(1_000_000).describe('Values in one YAML file, once its aliases are expanded.'),
   callDepth: count.max(200).default(32).describe('Workspaces that call one another.'),
   runs: count.default(1024).describe('Runs that answer requests at one time.'),
+  cache: size.prefault('256MB').describe('The response cache. One answer may take an eighth of it.'),
   stalledClient: delay.prefault('60s').describe('A client that neither sends its request nor reads its answer.'),
   job: delay.prefault('24h').describe('A run with no `timeout` of its own, such as `millrace run`.'),
 });

@@ -29,3 +29,21 @@ export function describeType(value: unknown): string {
   if (typeof value === 'boolean') return 'true or false';
   return Array.isArray(value) ? 'a list' : 'an object';
 }
+
+/** A copy to add fields to. On Node 20, adding one to a spread copy takes ten times as long. */
+export function copyRow(row: Row): Row {
+  return Object.hasOwn(row, '__proto__') ? { ...row } : Object.assign({}, row);
+}
+
+/** A copy that shares nothing with the original. */
+export function copyValue<T extends Value>(value: T): T;
+export function copyValue(value: Value): Value {
+  if (Array.isArray(value)) return value.map(copyValue);
+  if (!isRow(value)) return value;
+  const copy = copyRow(value);
+  for (const name in copy) {
+    const inner = copy[name];
+    if (typeof inner === 'object') setField(copy, name, copyValue(inner));
+  }
+  return copy;
+}

@@ -1,0 +1,44 @@
+import type { Format, ReadBatch } from '../formats/format.ts';
+import { formatNamed, formatOfPath, formats } from '../formats/formats.ts';
+import type { ReadOptions } from '../formats/options.ts';
+import { DataError, invalid } from '../values/data-error.ts';
+import type { Row } from '../values/value.ts';
+import type { Services } from './services.ts';
+
+export const unknownFormat = `the file's extension names no format; set "format" to one of ${formats.map(({ name }) => name).join(', ')}`;
+
+export function formatOfFile(path: string, name: string | undefined): Format {
+  const format = name === undefined ? formatOfPath(path) : formatNamed(name);
+  if (!format) throw invalid(unknownFormat);
+  return format;
+}
+
+/** A file's records. Every error and place names the file. */
+export async function* readRecords(
+  { files, limits }: Services,
+  path: string,
+  options: ReadOptions & { format?: string | undefined },
+): AsyncGenerator<ReadBatch> {
+  const inFile = (error: DataError) =>
+    error.disclosure ? error : new DataError(error.code, `${path}: ${error.message}`);
+  try {
+    const format = formatOfFile(path, options.format);
+    for await (const { rows, place, rejected = [] } of format.read(files.read(path), options, limits)) {
+      yield {
+        rows,
+        place: (index) => `${path}, ${place(index)}`,
+        rejected: rejected.map(({ row, error }) => ({ row, error: inFile(error) })),
+      };
+    }
+  } catch (error) {
+    throw error instanceof DataError ? inFile(error) : error;
+  }
+}
+
+/** For readers with no `rejected` port: the first bad row is an error. */
+export async function* wholeRecords(batches: AsyncIterable<ReadBatch>): AsyncGenerator<Row[]> {
+  for await (const { rows, rejected } of batches) {
+    if (rejected?.[0]) throw rejected[0].error;
+    yield rows;
+  }
+}

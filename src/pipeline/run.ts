@@ -1,0 +1,235 @@
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { PassThrough } from 'node:stream';
+import type { Names, Scope } from '../expression/scope.ts';
+import { DataError } from '../values/data-error.ts';
+import { formatInstant } from '../values/time.ts';
+import type { Row } from '../values/value.ts';
+import { type Answer, type Bid, chooseAnswer, type Head, noContent, type Outcome } from './answer.ts';
+import { abandoned, type Deadline } from './deadline.ts';
+import { RunFailure } from './failure.ts';
+import type { Staged } from './files.ts';
+import { type Flow, inBatches, inOrder, type Maybe, then } from './flow.ts';
+import type { Edge } from './graph.ts';
+import type { Runnable, Services } from './services.ts';
+import { Station } from './station.ts';
+
+/** The run takes these records for its own, and may change them. */
+export type Input = Row[] | AsyncIterable<Row[]>;
+
+export interface RunRequest {
+  workspace: Runnable;
+  /** Already bound to the workspace's parameters. */
+  params: Row;
+  /** With none at all, the run starts from one empty record. */
+  input: Input | undefined;
+  services: Services;
+  deadline: Deadline;
+  /** What started it, such as `api` or `command`. */
+  source: string;
+  /** How many bytes of an answer to hold before streaming it, if not the usual. */
+  hold?: number | undefined;
+  /** The run whose `call` step this is. */
+  parent?: Run;
+}
+
+/** What expressions in a workspace may use, besides `params`, `vars` and `row`. */
+export const runNames: Names = {
+  job: { id: 'any', repository: 'any', workspace: 'any', source: 'any', timeStarted: 'any' },
+  server: { url: 'any' },
+};
+
+class RunScope implements Scope {
+  readonly $clock: () => number;
+  readonly params: Row;
+  readonly vars: Row;
+  readonly server: Row;
+  readonly #run: Run;
+  /** In `respond`. */
+  rows: readonly Row[] | undefined;
+
+  constructor(run: Run, { params, services }: RunRequest) {
+    this.#run = run;
+    this.$clock = services.clock;
+    this.params = params;
+    this.vars = services.vars;
+    this.server = services.server;
+  }
+
+  get job(): Row {
+    return this.#run.job;
+  }
+}
+
+/** One run of one workspace. */
+export class Run {
+  readonly request: RunRequest;
+  readonly services: Services;
+  readonly deadline: Deadline;
+  readonly scope: RunScope;
+  readonly depth: number;
+  readonly bids: Bid[] = [];
+  readonly #started: number;
+  #stations: Station[] = [];
+  #job: Row | undefined;
+  #staged: Map<string, Staged> | undefined;
+  #cleanups: (() => void)[] | undefined;
+  #input: readonly Row[] = [];
+  #inputOffset = 0;
+  #stream: PassThrough | undefined;
+  #early: Answer | undefined;
+  #resolve: ((outcome: Outcome) => void) | undefined;
+
+  constructor(request: RunRequest) {
+    this.request = request;
+    this.services = request.services;
+    this.deadline = request.deadline;
+    this.depth = request.parent ? request.parent.depth + 1 : 0;
+    this.#started = request.services.clock();
+    this.scope = new RunScope(this, request);
+  }
+
+  /** Never throws. The outcome of a large answer comes before the run ends, with the rest to be read from it. */
+  start(): Maybe<Outcome> {
+    let work: Maybe<Answer>;
+    try {
+      this.#stations = this.request.workspace.graph.nodes.map((node) => new Station(node, this));
+      work = then(this.#feed(), () => this.#conclude());
+    } catch (error) {
+      if (!this.#staged && !this.#cleanups) return { ok: false, failure: RunFailure.from(error) };
+      work = Promise.reject(error);
+    }
+    if (!(work instanceof Promise)) return { ok: true, answer: work };
+    const pending = work;
+    return new Promise((resolve) => {
+      this.#resolve = resolve;
+      if (this.#early) resolve({ ok: true, answer: this.#early });
+      if (!this.request.parent) this.deadline.watch((failure) => this.#fail(failure));
+      pending.then(
+        (answer) => (this.#stream ? this.#stream.end() : resolve({ ok: true, answer })),
+        (error) => this.#abort(error),
+      );
+    });
+  }
+
+  get job(): Row {
+    const { parent, workspace, source } = this.request;
+    const [repository = '', ...name] = workspace.name.split('/');
+    this.#job ??= {
+      id: parent?.job.id ?? randomUUID(),
+      repository,
+      workspace: name.join('/'),
+      source,
+      timeStarted: formatInstant(this.#started),
+    };
+    return this.#job;
+  }
+
+  station(edge: Edge): Station {
+    // The graph's edges lead only to its own nodes.
+    return this.#stations[edge.to] as Station;
+  }
+
+  /** Where a record came from, if a step can still tell. */
+  locate(row: Row): string | undefined {
+    const index = this.request.input ? this.#input.indexOf(row) : -1;
+    if (index >= 0) return `record ${this.#inputOffset + index + 1} of the input`;
+    return this.#stations.map((station) => station.locate(row)).find(Boolean);
+  }
+
+  /** Holds an effect on `target` until the outermost run succeeds. A second one would undo the first. */
+  stage(target: string, staged: Staged): void {
+    for (let run: Run | undefined = this; run; run = run.request.parent) {
+      if (!run.#staged?.has(target)) continue;
+      void staged.discard();
+      throw new DataError('conflict', `this run already writes ${target}; list both sources under one step's "from"`);
+    }
+    this.#staged ??= new Map();
+    this.#staged.set(target, staged);
+  }
+
+  /** Called when the run has ended, either way. */
+  onEnd(cleanup: () => void): void {
+    this.#cleanups ??= [];
+    this.#cleanups.push(cleanup);
+  }
+
+  /** Answers now. Gives the function that sends each batch of the answer, and waits while its reader is behind. */
+  stream(head: Head): (rows: readonly Row[]) => Flow {
+    const stream = new PassThrough({ objectMode: true, highWaterMark: 1 });
+    const gone = new Promise<void>((resolve) => stream.once('close', resolve));
+    // Its reader meets the error when it reads, even if it starts late.
+    stream.on('error', () => {});
+    this.#stream = stream;
+    this.#early = { ...head, content: { batches: stream } };
+    this.#resolve?.({ ok: true, answer: this.#early });
+    if (!this.request.parent) void gone.then(() => stream.writableEnded || this.deadline.stop(abandoned()));
+    const left = new AbortController();
+    void gone.then(() => left.abort());
+    return (rows) => {
+      if (stream.write(rows)) return;
+      const drained = once(stream, 'drain', { signal: left.signal }).then(
+        () => {},
+        () => Promise.reject(new RunFailure(abandoned())),
+      );
+      return this.request.parent ? drained : this.deadline.excuse(drained);
+    };
+  }
+
+  #feed(): Flow {
+    const { input = [{}], workspace } = this.request;
+    const edges = workspace.graph.input;
+    if (!Array.isArray(input)) return this.#feedStream(input, edges);
+    this.#input = input;
+    // One branch runs to its end before the next starts, so a join has its side input before its main one.
+    return inOrder(edges, (edge) => {
+      const station = this.station(edge);
+      const fed = inBatches(input, (batch) => station.receive(batch, edge));
+      return then(fed, () => station.finish(edge));
+    });
+  }
+
+  async #feedStream(input: AsyncIterable<Row[]>, edges: readonly Edge[]): Promise<void> {
+    for await (const rows of input) {
+      this.#inputOffset += this.#input.length;
+      this.#input = rows;
+      await inBatches(rows, (batch) => inOrder(edges, (edge) => this.station(edge).receive(batch, edge)));
+    }
+    await inOrder(edges, (edge) => this.station(edge).finish(edge));
+  }
+
+  #conclude(): Maybe<Answer> {
+    const answer = this.#stream ? noContent : chooseAnswer(this.bids);
+    const { parent } = this.request;
+    if (!parent) this.deadline.release();
+    return then(this.#staged && this.#commit(this.#staged, parent), () => {
+      this.#cleanUp();
+      return answer;
+    });
+  }
+
+  async #commit(effects: Map<string, Staged>, parent: Run | undefined): Promise<void> {
+    for (const [target, staged] of effects) {
+      effects.delete(target);
+      if (parent) parent.stage(target, staged);
+      else await staged.commit();
+    }
+  }
+
+  async #abort(error: unknown): Promise<void> {
+    const failure = RunFailure.from(error);
+    await Promise.all([...(this.#staged?.values() ?? [])].map((staged) => staged.discard()));
+    this.#cleanUp();
+    this.#fail(failure);
+    if (!this.request.parent) this.deadline.stop(abandoned());
+  }
+
+  #cleanUp(): void {
+    if (this.#cleanups) for (const cleanup of this.#cleanups.splice(0)) cleanup();
+  }
+
+  #fail(failure: RunFailure): void {
+    this.#stream?.destroy(failure);
+    this.#resolve?.({ ok: false, failure });
+  }
+}

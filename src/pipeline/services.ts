@@ -1,0 +1,25 @@
+import type { Limits } from '../values/limits.ts';
+import type { Row } from '../values/value.ts';
+import type { Files } from './files.ts';
+import type { Graph } from './graph.ts';
+import type { Signature } from './parameters.ts';
+
+export interface Log {
+  write(level: 'info' | 'warn' | 'error', message: string, fields?: Row): void;
+}
+
+/** A linked workspace, as far as running it goes. */
+export interface Runnable extends Signature {
+  graph: Graph;
+}
+
+/** What a run is given. It belongs to one revision, so a run ends on the revision that it began on. */
+export interface Services {
+  files: Files;
+  log: Log;
+  clock: () => number;
+  limits: Limits;
+  vars: Row;
+  server: { url: string };
+  workspace(name: string): Runnable | undefined;
+}

@@ -1,0 +1,47 @@
+import * as z from 'zod';
+import { BATCH } from '../pipeline/flow.ts';
+import { compileInteger, computedInteger, fieldName, shortFor } from '../pipeline/specs.ts';
+import { defineStep, ownRecord } from '../pipeline/step.ts';
+import { fieldWriter } from '../values/fields.ts';
+import { copyRow, type Row } from '../values/value.ts';
+
+const count = computedInteger(0).describe('How many copies.');
+
+export const clone = defineStep({
+  name: 'clone',
+  summary: 'Replaces each record with a number of copies of it.',
+  options: z.union([
+    count,
+    z.strictObject({ count, as: fieldName.optional().describe("The field for each copy's number, from 0.") }),
+  ]),
+  example: { steps: '- clone: { count: 3, as: page }', output: [{ page: 0 }, { page: 1 }, { page: 2 }] },
+  link(options, { at, rowNames }) {
+    const copies = compileInteger(shortFor(at, 'count'), rowNames, 0).evaluate;
+    const number = typeof options === 'object' && options.as !== undefined ? fieldWriter(options.as) : undefined;
+    return {
+      gives: ownRecord,
+      start(run, out) {
+        function send(row: Row, from: number, to: number): void {
+          for (let index = from; index < to; index++) {
+            const copy = copyRow(row);
+            number?.(copy, index);
+            out.send(copy);
+          }
+        }
+        async function sendMany(row: Row, total: number): Promise<void> {
+          for (let from = 0; from < total && !out.satisfied; from += BATCH) {
+            send(row, from, Math.min(total, from + BATCH));
+            await out.flush();
+            await run.deadline.checkpoint();
+          }
+        }
+        return {
+          each(row) {
+            const total = copies(run.scope, row);
+            return total > BATCH ? sendMany(row, total) : send(row, 0, total);
+          },
+        };
+      },
+    };
+  },
+});

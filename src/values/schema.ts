@@ -1,0 +1,161 @@
+import { createRequire } from 'node:module';
+import type { Ajv2020, ErrorObject, ValidateFunction } from 'ajv/dist/2020.js';
+import { LRUCache } from 'lru-cache';
+import { keyOf } from './compare.ts';
+import type { FieldError } from './data-error.ts';
+import { toJson } from './json.ts';
+import { compilePattern } from './pattern.ts';
+import type { Row, Value } from './value.ts';
+
+/** JSON Schema 2020-12. */
+export type Schema = boolean | Row;
+
+/** Gives the bad fields, named below `root`, or `undefined` if the value is valid. */
+export type Validator = (value: Value, root: string) => FieldError[] | undefined;
+
+const require = createRequire(import.meta.url);
+
+/** Listing every fault of a larger value could cost far more than the value did, so only its first is given. */
+const VALUES_FOR_ALL_FAULTS = 20_000;
+const LISTED_FAULTS = 100;
+
+const inheritedName = new RegExp(`"(?:${Object.getOwnPropertyNames(Object.prototype).join('|')})"`);
+
+/** Schemas that refer to each other by name. Nothing is compiled, nor Ajv loaded, until a value needs it. */
+export class SchemaSet {
+  static readonly #sets = new LRUCache<string, SchemaSet>({ max: 2000 });
+
+  /** The same definitions give the same set, so a reload compiles only what changed. */
+  static of(definitions: Readonly<Record<string, Schema>>): SchemaSet {
+    const text = toJson(definitions);
+    const set = SchemaSet.#sets.get(text) ?? new SchemaSet(definitions, text);
+    SchemaSet.#sets.set(text, set);
+    return set;
+  }
+
+  readonly definitions: Readonly<Record<string, Schema>>;
+  readonly #text: string;
+  readonly #compilers = new Map<string, Ajv2020>();
+  readonly #compiled = new LRUCache<string, ValidateFunction>({ maxSize: 1000, sizeCalculation: () => 1 });
+
+  private constructor(definitions: Readonly<Record<string, Schema>>, text: string) {
+    this.definitions = definitions;
+    this.#text = text;
+  }
+
+  validator(schema: Schema): Validator {
+    let quick: ValidateFunction | undefined;
+    return (value, root) => {
+      quick ??= this.compile(schema, false);
+      const data = hasBigInt(value) ? JSON.parse(toJson(value)) : value;
+      if (quick(data)) return undefined;
+      const validate = remaining(value, VALUES_FOR_ALL_FAULTS) > 0 ? this.compile(schema, true) : quick;
+      if (validate !== quick) validate(data);
+      const errors = (validate.errors ?? []).filter(({ keyword }) => keyword !== 'if' && keyword !== 'propertyNames');
+      return errors.slice(0, LISTED_FAULTS).map((error) => fieldError(error, root));
+    };
+  }
+
+  /** Throws if the schema cannot be compiled. */
+  compile(schema: Schema, allErrors: boolean): ValidateFunction {
+    const text = toJson(schema);
+    const key = `${allErrors}${text}`;
+    let validate = this.#compiled.get(key);
+    if (!validate) {
+      // Asking whether each field is the record's own is slow, and matters only for names such as "constructor".
+      const ownProperties = inheritedName.test(text) || inheritedName.test(this.#text);
+      // An `$id` is global to a compiler, so a schema that has one gets its own.
+      const shared = !text.includes('"$id"');
+      const options = `${allErrors} ${ownProperties}`;
+      const ajv = (shared && this.#compilers.get(options)) || this.#compiler(allErrors, ownProperties);
+      if (shared) this.#compilers.set(options, ajv);
+      validate = ajv.compile(JSON.parse(text));
+      this.#compiled.set(key, validate);
+    }
+    return validate;
+  }
+
+  #compiler(allErrors: boolean, ownProperties: boolean): Ajv2020 {
+    const library: typeof import('ajv/dist/2020.js') = require('ajv/dist/2020.js');
+    const ajv = new library.Ajv2020({
+      allErrors,
+      ownProperties,
+      strict: false,
+      meta: false,
+      validateSchema: false,
+      validateFormats: false,
+      logger: false,
+      code: { regExp: Object.assign(pattern, { code: 'pattern' }) },
+    });
+    // Ajv's own versions take quadratic time, and refuse 19.99 as a multiple of 0.01.
+    ajv.removeKeyword('uniqueItems').addKeyword({
+      keyword: 'uniqueItems',
+      type: 'array',
+      errors: false,
+      error: { message: 'must not have duplicate items' },
+      validate: (unique: boolean, items: Value[]) => !unique || new Set(items.map(keyOf)).size === items.length,
+    });
+    ajv.removeKeyword('multipleOf').addKeyword({
+      keyword: 'multipleOf',
+      type: 'number',
+      errors: false,
+      error: { message: ({ schema }) => `must be a multiple of ${schema}` },
+      validate: (step: number, value: number) =>
+        Number.isInteger(step) ? value % step === 0 : Number.isInteger(Number((value / step).toPrecision(15))),
+    });
+    for (const [name, definition] of Object.entries<object>(JSON.parse(this.#text))) ajv.addSchema(definition, name);
+    return ajv;
+  }
+}
+
+/** Matches in linear time, unless the pattern needs backtracking, as a look-ahead does. Ajv keys them by their text. */
+function pattern(source: string, flags: string): { test(text: string): boolean; toString(): string } {
+  try {
+    const linear = compilePattern(source);
+    return { test: (text) => linear.test(text), toString: () => source };
+  } catch {
+    return new RegExp(source, flags);
+  }
+}
+
+function hasBigInt(value: Value | undefined): boolean {
+  if (typeof value !== 'object' || value === null) return typeof value === 'bigint';
+  if (Array.isArray(value)) return value.some(hasBigInt);
+  for (const name in value) if (hasBigInt(value[name])) return true;
+  return false;
+}
+
+function remaining(value: Value, budget: number): number {
+  let left = budget - 1;
+  if (typeof value !== 'object' || value === null) return left;
+  for (const inner of Array.isArray(value) ? value : Object.values(value)) {
+    if (left <= 0) break;
+    left = remaining(inner, left);
+  }
+  return left;
+}
+
+function fieldError(
+  { instancePath, keyword, params, message = 'is not valid', propertyName }: ErrorObject,
+  root: string,
+) {
+  const extra = params.additionalProperty ?? params.unevaluatedProperty;
+  const named = params.missingProperty ?? extra ?? propertyName;
+  let field = root;
+  for (const part of instancePath.split('/').slice(1)) {
+    field += /^\d+$/.test(part) ? `[${part}]` : `.${part.replaceAll('~1', '/').replaceAll('~0', '~')}`;
+  }
+  if (named !== undefined) field += `.${named}`;
+  field = field.replace(/^\./, '');
+  if (keyword === 'required') return { field, message: 'is required' };
+  if (extra !== undefined || keyword === 'false schema') return { field, message: 'is not allowed' };
+  if (keyword === 'enum') return { field, message: `must be one of ${params.allowedValues.map(toJson).join(', ')}` };
+  if (keyword === 'const') return { field, message: `must be ${toJson(params.allowedValue)}` };
+  return { field, message: message.replace('must NOT', 'must not') };
+}
+
+/** "body.code is required; body.price must be number" */
+export function describeErrors(errors: readonly FieldError[]): string {
+  const shown = errors.slice(0, 5).map(({ field, message }) => `${field || 'the record'} ${message}`);
+  return shown.join('; ') + (errors.length > 5 ? `; and ${errors.length - 5} more` : '');
+}
