@@ -1,0 +1,114 @@
+import { Readable } from 'node:stream';
+import { RunFailure } from '../pipeline/failure.ts';
+import { type Maybe, then } from '../pipeline/flow.ts';
+import { toJson } from '../values/json.ts';
+import type { Row } from '../values/value.ts';
+import { type Body, type BodyDeclaration, bodyReader, noBody } from './body.ts';
+import type { Call, Host, Reply } from './call.ts';
+import type { Endpoint } from './endpoint.ts';
+import { guarded } from './guard.ts';
+import { type InputValues, inputsReader } from './inputs.ts';
+import { acceptedFormat, compress } from './negotiate.ts';
+import { problem } from './problem-document.ts';
+import { declaredLength, tooLarge } from './receive.ts';
+import { failureReply, replier } from './reply.ts';
+import { fileParameters, type Responder } from './responder.ts';
+
+/** `path` holds the values of the route's parameters, still percent-encoded. */
+export type Handler = (call: Call, path: readonly string[], host: Host) => Maybe<Reply>;
+
+const undeclaredBody: BodyDeclaration = { required: false, contentType: ['application/json'], schema: undefined };
+
+/** A request's way: who calls, whether it is valid, its answer (from the cache, if it may be), and its encoding. */
+export function handlerOf(endpoint: Endpoint): Handler {
+  const { settings, responder, workspace } = endpoint;
+  if (!responder || workspace?.unfinished) {
+    return guarded(settings, false, () => problem(501, 'this endpoint is declared, but not written yet'));
+  }
+  const readInputs = inputsReader(endpoint.inputs, endpoint.schemas);
+  const readBody = bodyReaderOf(endpoint, responder);
+  const valuesOf = responder.values;
+  const answer = answerer(endpoint, responder);
+  const fail = (error: unknown, host: Host) => failureReply(endpoint, RunFailure.from(error), host.services.log);
+
+  function proceed(call: Call, { path, query, headers }: InputValues, body: Body, host: Host): Maybe<Reply> {
+    try {
+      const values = valuesOf({ call, path, query, headers, body: body.value }, body, host.services);
+      return then(answer(call, values, body, host), (reply) => compress(reply, call));
+    } catch (error) {
+      body.uploads?.discard();
+      return fail(error, host);
+    }
+  }
+
+  return guarded(settings, responder.use.reads('user'), (call, path, host) => {
+    try {
+      const inputs = readInputs(call, path);
+      const body = readBody(call, host.services);
+      if (!(body instanceof Promise)) return proceed(call, inputs, body, host);
+      return body.then(
+        (read) => proceed(call, inputs, read, host),
+        (error) => fail(error, host),
+      );
+    } catch (error) {
+      return fail(error, host);
+    }
+  });
+}
+
+function bodyReaderOf(
+  { body, method, schemas, workspace }: Endpoint,
+  { use }: Responder,
+): ReturnType<typeof bodyReader> {
+  if (method === 'GET' || method === 'HEAD') return () => noBody;
+  const whole = use.reads('body');
+  const declared = body ?? (whole || (workspace && method !== 'DELETE') ? undeclaredBody : undefined);
+  if (declared) return bodyReader(declared, schemas, { whole, fileParameters: workspace && fileParameters(workspace) });
+  return (call, { limits }) => {
+    if ((declaredLength(call) ?? 0) > limits.body) throw tooLarge(limits, 'body');
+    return noBody;
+  };
+}
+
+type Answerer = (call: Call, values: Row, body: Body, host: Host) => Maybe<Reply>;
+
+function answerer(endpoint: Endpoint, responder: Responder): Answerer {
+  const { method, settings, workspace } = endpoint;
+  const toReply = replier(endpoint);
+  const formatFor = workspace ? acceptedFormat : () => undefined;
+  let constant: Reply | undefined;
+
+  function produce(call: Call, values: Row, body: Body, host: Host, onGone: Call['onGone'], hold?: number) {
+    if (constant && !host.checkResponses) return constant;
+    const timeout = settings.timeout ?? host.services.limits.job;
+    return then(responder.answer(values, { body, timeout, onGone, hold }, host), (outcome) => {
+      const reply = toReply(outcome, formatFor(call), host);
+      if (responder.constant && !host.checkResponses) constant = reply;
+      return reply;
+    });
+  }
+
+  if (settings.cache) {
+    return (call, values, body, host) => {
+      const variant = `${host.fingerprint(endpoint)}${formatFor(call)?.name ?? ''}${toJson(values)}`;
+      const hold = host.cache.maxEntryBytes;
+      return host.cache.answer(endpoint, variant, call, (onGone) => produce(call, values, body, host, onGone, hold));
+    };
+  }
+  const direct: Answerer = (call, values, body, host) => produce(call, values, body, host, (stop) => call.onGone(stop));
+  if (method === 'GET' || method === 'HEAD') return direct;
+
+  return (call, values, body, host) =>
+    then(direct(call, values, body, host), (reply) => {
+      if (reply.status >= 400) return reply;
+      // A streamed answer begins before its run has written anything.
+      if (reply.body instanceof Readable) reply.body.once('end', () => purgeAfter(endpoint, host));
+      else purgeAfter(endpoint, host);
+      return reply;
+    });
+}
+
+function purgeAfter({ namespace, spec: { purges } }: Endpoint, { cache }: Host): void {
+  if (!purges) cache.purge(namespace);
+  else for (const key of purges) cache.purge(namespace, key);
+}

@@ -1,0 +1,55 @@
+import { Gate } from '../access/gate.ts';
+import { RateLimits } from '../access/rate-limits.ts';
+import { ResponseCache } from '../apis/cache.ts';
+import type { Host } from '../apis/call.ts';
+import type { Endpoint } from '../apis/endpoint.ts';
+import type { Log } from '../pipeline/services.ts';
+import type { Settings } from '../project/config-spec.ts';
+import { fingerprint, type Revision } from '../project/revision.ts';
+import { makeServices } from './services.ts';
+
+/** A revision with its settings and live things. A request takes one at its start, and keeps it to its end. */
+export interface Runtime extends Host {
+  revision: Revision;
+  settings: Settings;
+  appliedAt: number;
+}
+
+/** Makes the runtimes of one server. They share what must outlive a revision. */
+export class Runtimes {
+  readonly gate: Gate;
+  readonly #log: Log;
+  readonly #rateLimits = new RateLimits();
+  readonly #runs = { active: 0 };
+  #cache: ResponseCache | undefined;
+
+  constructor(log: Log) {
+    this.#log = log;
+    this.gate = new Gate(log);
+  }
+
+  make(revision: Revision, settings: Settings, listening: string): Runtime {
+    if (this.#cache?.maxBytes !== settings.limits.cache) this.#cache = new ResponseCache(settings.limits.cache);
+    const services = makeServices(revision, settings, this.#log, listening);
+    const fingerprints = new Map<Endpoint, string>();
+    return {
+      revision,
+      settings,
+      services,
+      appliedAt: Date.now(),
+      gate: this.gate,
+      rateLimits: this.#rateLimits,
+      cache: this.#cache,
+      runs: this.#runs,
+      checkResponses: settings.server.checkResponses,
+      fingerprint(endpoint) {
+        let known = fingerprints.get(endpoint);
+        if (known === undefined) {
+          known = fingerprint(revision, endpoint, { vars: services.vars, server: services.server });
+          fingerprints.set(endpoint, known);
+        }
+        return known;
+      },
+    };
+  }
+}
