@@ -1,0 +1,96 @@
+import { existsSync, statSync } from 'node:fs';
+import { basename, resolve } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { json } from '../formats/json.ts';
+import type { Answer } from '../pipeline/answer.ts';
+import { abandoned, Deadline } from '../pipeline/deadline.ts';
+import { RunFailure } from '../pipeline/failure.ts';
+import { builtInFolders } from '../pipeline/files.ts';
+import { bindParameters } from '../pipeline/parameters.ts';
+import { readRecords, wholeRecords } from '../pipeline/records.ts';
+import { render } from '../pipeline/render.ts';
+import { type Input, Run } from '../pipeline/run.ts';
+import type { Log, Runnable, Services } from '../pipeline/services.ts';
+import { Uploads } from '../pipeline/uploads.ts';
+import { workspaceName } from '../project/revision.ts';
+import { makeServices } from '../runtime/services.ts';
+import { redact, resolveSettings } from '../runtime/settings.ts';
+import { printable } from '../server/log.ts';
+import { suggest, unknown } from '../source/suggest.ts';
+import { messageOf } from '../values/data-error.ts';
+import { type Row, setField } from '../values/value.ts';
+import { Failure, type Globals, tell } from './command.ts';
+import { loadRevision } from './project.ts';
+
+export async function run(options: Globals & { param?: string[]; input?: string }, name: string): Promise<void> {
+  const revision = loadRevision(options);
+  const workspace = revision.workspaces.get(workspaceName(name.replace(/^workspaces\/(.*)\.ya?ml$/, '$1')));
+  if (!workspace) throw new Failure(unknown('workspace', name, revision.workspaces.keys()));
+  const { settings, secrets, problems } = resolveSettings(revision.config, revision.root, process.env);
+  if (!settings) throw new Failure('the settings are not valid', { problems });
+
+  const uploads = new Uploads();
+  const clean = (text: string) => printable(redact(uploads.plain(text), secrets));
+  const log: Log = { write: (level, message) => tell(`${level}: ${clean(message)}`) };
+  const shared = makeServices(revision, settings, log);
+  const services = { ...shared, files: uploads.over(shared.files) };
+  const params = parametersOf(
+    workspace,
+    options.param ?? [],
+    [...builtInFolders, ...Object.keys(settings.folders)],
+    uploads,
+  );
+  const input = options.input === undefined ? undefined : inputOf(options.input, services, uploads);
+
+  // A run that is interrupted removes the files that it had begun.
+  const deadline = new Deadline(settings.limits.job);
+  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => deadline.stop(abandoned()));
+  try {
+    const outcome = await new Run({ workspace, params, input, services, deadline, source: 'command' }).start();
+    if (!outcome.ok) throw outcome.failure;
+    await printAnswer(outcome.answer, options.json);
+  } catch (error) {
+    if (error instanceof Failure) throw error;
+    const failure = RunFailure.from(error);
+    throw new Failure([clean(failure.describe()), ...Object.values(failure.trace())].join('\n'));
+  }
+}
+
+function parametersOf(workspace: Runnable, assignments: string[], folders: string[], uploads: Uploads): Row {
+  const given: Row = {};
+  for (const assignment of assignments) {
+    const [name = '', ...rest] = assignment.split('=');
+    const value = rest.join('=');
+    const parameter = workspace.parameters.get(name);
+    if (!parameter)
+      throw new Failure(`${workspace.name} has no parameter "${name}"${suggest(name, workspace.parameters.keys())}`);
+    const isLocal = parameter.type === 'file' && !folders.includes(value.split('/')[0] ?? '');
+    setField(given, name, isLocal ? localFile(value, uploads) : value);
+  }
+  try {
+    return bindParameters(workspace, given, (name) => `the parameter "${name}"`);
+  } catch (error) {
+    throw new Failure(`${messageOf(error)}; give it as -p name=value`);
+  }
+}
+
+function localFile(path: string, uploads: Uploads): string {
+  if (!existsSync(path) || statSync(path).isDirectory()) throw new Failure(`there is no file ${path}`);
+  return uploads.add(basename(path), resolve(path));
+}
+
+function inputOf(path: string, services: Services, uploads: Uploads): Input {
+  return wholeRecords(
+    path === '-' ? json.read(process.stdin, {}, services.limits) : readRecords(services, localFile(path, uploads), {}),
+  );
+}
+
+async function printAnswer(answer: Answer, asJson = false): Promise<void> {
+  const { body = '', format } = render(asJson ? { ...answer, format: json } : answer) ?? {};
+  if (typeof body === 'string') process.stdout.write(body === '' || body.endsWith('\n') ? body : `${body}\n`);
+  else {
+    await pipeline(body, process.stdout, { end: false });
+    if (format === json) process.stdout.write('\n');
+  }
+  if (answer.status >= 400) throw new Failure(`the workspace answered with status ${answer.status}`);
+}

@@ -1,0 +1,137 @@
+import { resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { firstAdminToken } from '../access/first-admin.ts';
+import { changesBetween } from '../project/changes.ts';
+import type { Config } from '../project/config.ts';
+import type { Settings } from '../project/config-spec.ts';
+import { Loader } from '../project/load.ts';
+import type { Revision } from '../project/revision.ts';
+import { isDefinition, type Snapshot } from '../project/snapshot.ts';
+import { type Runtime, Runtimes } from '../runtime/runtime.ts';
+import { type Environment, type Resolved, resolveSettings } from '../runtime/settings.ts';
+import { fileProblem, orderProblems, type Problem } from '../source/problem.ts';
+import { reasonOf } from '../values/data-error.ts';
+import type { ServerLog } from './log.ts';
+
+export interface Candidate {
+  revision: Revision;
+  settings: Settings;
+}
+
+/** Decides what runs: builds each new revision beside the old, and swaps it in whole or not at all. */
+export class Reconciler {
+  /** Of the newest files, which may be ahead of what runs. */
+  problems: readonly Problem[] = [];
+  readonly #loader: Loader;
+  readonly #variables: Environment;
+  readonly #log: ServerLog;
+  readonly #runtimes: Runtimes;
+  #runtime: Runtime | undefined;
+  #listening = '';
+  #revision: Revision | undefined;
+  #fileProblems: Problem[] = [];
+  /** The newest sound `flow.config.yaml`, which says who may sign in even while another file is broken. */
+  #config: Config | undefined;
+  #firstAdmin: string | null | undefined;
+
+  constructor(environment: string | undefined, variables: Environment, log: ServerLog) {
+    this.#loader = new Loader(environment);
+    this.#variables = variables;
+    this.#log = log;
+    this.#runtimes = new Runtimes(log);
+  }
+
+  get runtime(): Runtime {
+    if (!this.#runtime) throw new Error('no revision has been applied');
+    return this.#runtime;
+  }
+
+  /** What the files would run as, if they are sound. Secrets are read again even if no file has `changed`. */
+  consider(snapshot: Snapshot, changed: boolean): Candidate | undefined {
+    if (changed) this.#load(snapshot);
+    const resolved = this.#config && resolveSettings(this.#config, snapshot.root, this.#variables);
+    this.problems = orderProblems([...this.#fileProblems, ...(resolved?.problems ?? [])]);
+    if (resolved) this.#admit(resolved, snapshot.root);
+    const revision = this.#revision;
+    return revision && resolved?.settings && { revision, settings: resolved.settings };
+  }
+
+  start(candidate: Candidate, listening: string): void {
+    this.#listening = listening;
+    this.#apply(candidate);
+  }
+
+  follow(snapshot: Snapshot, changed: boolean): void {
+    const { problems: known, runtime: before } = this;
+    const candidate = this.consider(snapshot, changed);
+    const hasNewProblems = !isDeepStrictEqual(known, this.problems);
+    if (hasNewProblems) this.#log.problems(this.problems);
+    if (!candidate) {
+      if (hasNewProblems)
+        this.#log.write('error', `the change was not applied; still serving revision ${before.revision.id}`);
+      // The running revision still follows its own secrets.
+      const { settings } = resolveSettings(before.revision.config, before.revision.root, this.#variables);
+      if (settings && !isDeepStrictEqual(settings, before.settings))
+        this.#apply({ revision: before.revision, settings });
+      return;
+    }
+    const { revision, settings } = candidate;
+    const isSameRevision = revision.id === before.revision.id;
+    if (revision !== before.revision || !isDeepStrictEqual(settings, before.settings)) this.#apply(candidate);
+    if (!isSameRevision) this.#log.applied(revision.id, changesBetween(before.revision, revision));
+    else if (hasNewProblems) this.#log.write('info', `the files are sound, and match revision ${revision.id}`);
+    for (const key of ['host', 'port'] as const) {
+      if (settings.server[key] !== before.settings.server[key])
+        this.#log.write('warn', `server.${key} takes effect at the next start`);
+    }
+  }
+
+  #apply({ revision, settings }: Candidate): void {
+    this.#runtime = this.#runtimes.make(revision, settings, this.#listening);
+  }
+
+  #load(snapshot: Snapshot): void {
+    const hasDefinitions = ({ files }: Pick<Snapshot, 'files'>) => [...files.keys()].some(isDefinition);
+    if (this.#runtime && hasDefinitions(this.#runtime.revision) && !hasDefinitions(snapshot)) {
+      this.#revision = undefined;
+      this.#fileProblems = [
+        ...snapshot.problems,
+        fileProblem('.', 'the project is suddenly empty; restart the server if that is meant'),
+      ];
+      return;
+    }
+    const { revision, config, problems } = this.#loader.load(snapshot);
+    this.#revision = revision;
+    this.#config = config ?? this.#config;
+    this.#fileProblems = problems;
+  }
+
+  #admit({ settings, adminToken, secrets }: Resolved, root: string): void {
+    this.#log.conceal(secrets);
+    if (!settings) return;
+    const { users, oidc, store } = settings;
+    const hasAdmin = adminToken !== undefined || Object.values(users).some(({ roles }) => roles.includes('admin'));
+    const needsFirst = !hasAdmin && (this.#runtime || this.#revision);
+    this.#runtimes.gate.update({
+      users,
+      oidc,
+      adminToken: needsFirst ? this.#makeFirstAdmin(resolve(root, store)) : adminToken,
+    });
+  }
+
+  #makeFirstAdmin(store: string): string | undefined {
+    if (this.#firstAdmin !== undefined) return this.#firstAdmin ?? undefined;
+    try {
+      const { token, path } = firstAdminToken(store);
+      this.#firstAdmin = token;
+      this.#log.write('info', `no admin is configured; sign in as one with "Authorization: Bearer $(cat ${path})"`);
+    } catch (error) {
+      this.#firstAdmin = null;
+      this.#log.write(
+        'warn',
+        `no admin is configured, and no token can be kept for one (${reasonOf(error)}); set MILLRACE_ADMIN_TOKEN`,
+      );
+    }
+    return this.#firstAdmin ?? undefined;
+  }
+}
