@@ -22,6 +22,8 @@ export interface Loaded {
   revision: Revision | undefined;
   /** If `flow.config.yaml` itself is sound, whatever is wrong elsewhere. */
   config: Config | undefined;
+  /** All that could be read, for tools that help to mend a project. */
+  parts: { apis: ReadonlyMap<string, Api>; workspaces: ReadonlyMap<string, Declaration> };
   problems: Problem[];
 }
 
@@ -77,6 +79,8 @@ export class Loader {
     this.#link(problems);
 
     const ordered = orderProblems(problems);
+    const apis = new Map([...this.#apis.results.values()].flatMap((api) => (api ? [[api.namespace, api]] : [])));
+    const declared = new Map([...this.#signatures].flatMap(([name, one]) => (one ? [[name, one]] : [])));
     const revision = ordered.some(isError)
       ? undefined
       : Object.freeze({
@@ -84,10 +88,15 @@ export class Loader {
           root,
           files,
           config,
-          apis: new Map([...this.#apis.results.values()].flatMap((api) => (api ? [[api.namespace, api]] : []))),
+          apis,
           workspaces: new Map([...this.#workspaces.results.values()].flatMap((one) => (one ? [[one.name, one]] : []))),
         });
-    return { revision, config: isConfigSound ? config : undefined, problems: ordered };
+    return {
+      revision,
+      config: isConfigSound ? config : undefined,
+      parts: { apis, workspaces: declared },
+      problems: ordered,
+    };
   }
 
   #loadConfig(files: Snapshot['files'], problems: Problem[]): Config {
