@@ -67,11 +67,13 @@ test('the keywords of JSON Schema 2020-12 shape the types', () => {
       Counts: { type: object, properties: { unit: { type: string } }, additionalProperties: { type: integer } }
       Free: { type: object }
       Anything: true
+      Described: { description: Any value }
       Nothing: false`;
   const usage = `
     import type * as T from './types';
     export const good: [T.Pair, T.Row, T.Note, T.Kind, T.Id, T.Counts, T.Free, T.Anything] =
       [['a', 1], ['a', 1, 2], null, 'fixed', 1, { a: 1 }, { a: 1 }, 1];
+    export const described: T.Described = 1;
     // @ts-expect-error
     export const long: T.Pair = ['a', 1, 2];
     // @ts-expect-error

@@ -95,6 +95,7 @@ schemas:
   const [{ name, inputSchema, annotations }] = await tools();
   expect(annotations).toMatchObject({ readOnlyHint: false, destructiveHint: true });
   expect(inputSchema.required).toEqual(['path_id', 'body']);
+  expect(inputSchema.properties.body.type).toBe('object');
   expect(Object.keys(inputSchema.$defs)).toEqual(['Tree']);
   const given = { path_id: 'a', query_id: 2, header_id: 'c', query_body: true, tag_: ['x&y', 'z'], body: { left: {} } };
   const validate = new Ajv2020().compile(inputSchema);

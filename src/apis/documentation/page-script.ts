@@ -17,6 +17,10 @@ function say(text, isError) {
 function show(spec, authorization) {
   const api = new URL(spec.servers[0].url, specUrl).href;
   document.title = spec.info.title;
+  // The server's own errors share one shape, which would fill the page if each endpoint showed it for each status.
+  for (const response of Object.values(spec.components.responses ?? {})) {
+    if (response.content?.['application/problem+json']) delete response.content;
+  }
   SwaggerUIBundle({
     domNode: view.appendChild(document.createElement('div')),
     spec: { ...spec, servers: [{ url: api }] },

@@ -1,6 +1,5 @@
 import type { Tool as Listing } from '@modelcontextprotocol/server';
-import type { Schema } from '../../values/schema.ts';
-import { isRow, type Row } from '../../values/value.ts';
+import { getField, isRow, type Row } from '../../values/value.ts';
 import type { Api } from '../api.ts';
 import { type BodyKind, essence, kindOf } from '../body.ts';
 import type { Endpoint } from '../endpoint.ts';
@@ -14,7 +13,7 @@ export interface ToolBody {
   kind: BodyKind;
   contentType: string;
   required: boolean;
-  schema: Schema;
+  schema: Row;
 }
 
 export interface Tool {
@@ -114,10 +113,18 @@ function list(tool: Tool): Listing {
   };
 }
 
+/** Clients that do not follow a `$ref` would send an object as text, unless its type stands beside the reference. */
+function withType(schema: Row, { schemas }: Endpoint): Row {
+  const named = typeof schema.$ref === 'string' ? getField(schemas.definitions, schema.$ref) : null;
+  return isRow(named) && named.type ? { type: named.type, ...schema } : schema;
+}
+
 function argumentsSchema({ endpoint, inputs, body }: Tool): Row {
   const bundle = new Bundle(endpoint.schemas);
   const all = [...inputs, ...(body ? [['body', body] as const] : [])];
-  const properties = Object.fromEntries(all.map(([name, { schema }]) => [name, bundle.add(schema) || { not: {} }]));
+  const properties = Object.fromEntries(
+    all.map(([name, { schema }]) => [name, bundle.add(withType(schema, endpoint))]),
+  );
   const required = all.filter(([, { required }]) => required).map(([name]) => name);
   return {
     properties,

@@ -4,7 +4,18 @@ import { DEFINITIONS } from './bundle.ts';
 
 /** The generator would take a `title` for a type's name, and guess a type from a `default`. */
 const ignored = new Set(['title', 'default', 'example', 'examples', 'discriminator', 'if', 'then', 'else', 'not']);
-const shaping = ['properties', 'items', 'prefixItems', 'enum', 'const', 'anyOf', 'oneOf', 'allOf'];
+const shaping = [
+  'properties',
+  'patternProperties',
+  'additionalProperties',
+  'items',
+  'prefixItems',
+  'enum',
+  'const',
+  'anyOf',
+  'oneOf',
+  'allOf',
+];
 /** Longer lists are not spelled out as tuples. */
 const LONGEST_TUPLE = 8;
 
@@ -16,6 +27,8 @@ export function toOlderDraft(source: Value, typeName: (definition: string) => st
   if (source.title !== undefined) schema.description ??= source.title;
   convertList(schema);
   convertObject(schema);
+  // The generator would take a schema that only describes its value for an object's.
+  if (!shaping.some((keyword) => keyword in schema) && !schema.type && !schema.required) schema.tsType = 'unknown';
   if (typeof schema.$ref === 'string') {
     const tsType = typeName(schema.$ref.slice(DEFINITIONS.length));
     delete schema.$ref;
