@@ -9,7 +9,10 @@ import { environmentsSpec, settingsSpec } from './config-spec.ts';
 
 const input = keywordsSpec(schemaSpec).extend({
   ...inputKeys,
-  required: z.union([inputKeys.required, z.array(z.string())]).optional(),
+  required: z
+    .union([inputKeys.required, z.array(z.string())])
+    .optional()
+    .describe(inputKeys.required.description ?? ''),
 });
 
 const step = z.strictObject({
@@ -22,14 +25,40 @@ const step = z.strictObject({
   ...stepKeys,
 });
 
-/** The whole spec of each kind of file. */
-export const fileSpecs = {
-  config: settingsSpec.extend({ environments: environmentsSpec }),
-  api: apiSpec(endpointSpec(input.nullable()).nullable()),
-  workspace: workspaceSpec(parameterSpec.nullable(), step),
-};
+export interface FileKind {
+  /** Names its schema in `.schemas/`, and its page of the reference. */
+  name: string;
+  /** Where such files are kept. */
+  files: string;
+  summary: string;
+  /** The whole spec, with the parts that the loader reads one by one in their places. */
+  spec: z.ZodType;
+  /** Allows what the loader accepts beyond the spec. */
+  relax?(schema: Row): Row;
+}
 
-export type FileKind = keyof typeof fileSpecs;
+/** An entry here gives a kind of file its editor schema and its reference page. */
+export const fileKinds: readonly FileKind[] = [
+  {
+    name: 'config',
+    files: 'flow.config.yaml',
+    summary: 'The settings of the project and its server. Any plain value may be an expression.',
+    spec: settingsSpec.extend({ environments: environmentsSpec }),
+    relax: configSchema,
+  },
+  {
+    name: 'api',
+    files: 'apis/<namespace>.yaml',
+    summary: 'An HTTP API: its endpoints, their schemas, and who may call them.',
+    spec: apiSpec(endpointSpec(input.nullable()).nullable()),
+  },
+  {
+    name: 'workspace',
+    files: 'workspaces/<repository>/<name>.yaml',
+    summary: 'A pipeline of steps, and the parameters that it takes.',
+    spec: workspaceSpec(parameterSpec.nullable(), step),
+  },
+];
 
 export function toJsonSchema(spec: z.ZodType): Row {
   const schema = z.toJSONSchema(spec, {
@@ -37,20 +66,30 @@ export function toJsonSchema(spec: z.ZodType): Row {
     target: 'draft-7',
     unrepresentable: 'any',
     override({ zodSchema, jsonSchema }) {
-      if (zodSchema._zod.def.type === 'bigint') jsonSchema.type = 'integer';
+      const { def } = zodSchema._zod;
+      if (def.type === 'bigint') jsonSchema.type = 'integer';
+      // Zod leaves out the default of a value that it transforms, even one that could be written as it is.
+      if (def.type === 'default' && z.safeParse(def.innerType, def.defaultValue).success)
+        jsonSchema.default ??= def.defaultValue;
       if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+      // Only the keywords of a JSON Schema have a `$ref` among them, and vendors add their own to those.
+      if (jsonSchema.properties?.$ref) jsonSchema.patternProperties = { '^x-': {} };
     },
   });
   return JSON.parse(JSON.stringify(schema));
 }
 
 /** The JSON Schema that an editor checks and completes a kind of file with. */
-export function editorSchema(kind: FileKind): Row {
-  const schema = toJsonSchema(fileSpecs[kind]);
-  if (kind === 'config') return configSchema(schema);
+export function editorSchema({ files, summary, spec, relax = (schema) => schema }: FileKind): Row {
+  const schema: Row = { title: files, description: summary, ...relax(toJsonSchema(spec)) };
+  if (!isRow(schema.definitions) || !schema.definitions.JsonSchema) return schema;
   const { $schema: _, definitions: __, ...keywords } = toJsonSchema(keywordsSpec(schemaSpec));
-  const JsonSchema: Row = { anyOf: [{ type: 'boolean' }, { ...keywords, patternProperties: { '^x-': {} } }] };
-  return { ...schema, definitions: { JsonSchema } };
+  return { ...schema, definitions: { ...schema.definitions, JsonSchema: { anyOf: [{ type: 'boolean' }, keywords] } } };
+}
+
+/** The name and the text of a kind's file in `.schemas/`. */
+export function schemaFile(kind: FileKind): [name: string, text: string] {
+  return [`${kind.name}.json`, `${JSON.stringify(editorSchema(kind), null, 2)}\n`];
 }
 
 /** In the config, any plain value may be an expression, and an environment may set any part of the rest. */
