@@ -122,6 +122,7 @@ test('a shared workspace takes all that any of its endpoints gives', () => {
     queryT: { type: 'array', required: false },
   });
   expect(parse(project.read(API)).endpoints['GET /b'].with).toEqual({ queryT: '${{ request.query.t }}', t: null });
+  expect(generate(project, 'GET /a/{id}').written).toEqual([]);
 });
 
 test('an update keeps what the author wrote, and whatever steps and callers use', () => {

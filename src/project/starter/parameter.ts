@@ -45,7 +45,8 @@ export function describeInput({ schema, required, at }: Input, schemas: SchemaSe
   const [description, allowed] = [keyword('description'), keyword('enum')];
   return {
     type: at.value === undefined || at.value === null ? undefined : type,
-    description: typeof description === 'string' ? description.trim().split('\n')[0] : undefined,
+    description:
+      typeof description === 'string' ? description.trim().split(/\r?\n|(?<=\w\w\.) (?=[A-Z])/)[0] : undefined,
     enum: Array.isArray(allowed) ? allowed.filter((value) => value !== null) : undefined,
     minimum: numeric(keyword('minimum')),
     maximum: numeric(keyword('maximum')),
@@ -77,6 +78,9 @@ export function settle(existing: Parameter | undefined, offers: readonly Offer[]
     if (first !== undefined && others.every((other) => isEqual(first, other ?? null))) parameter.default = first;
   }
   dropMisfits(parameter);
+  const [old, now] = [existing?.enum, parameter.enum];
+  // The same values in another order are no change.
+  if (old?.length === now?.length && now?.every((value) => includes(old ?? [], value))) parameter.enum = old;
   if (parameter.default !== undefined && parameter.required) parameter.required = undefined;
   if (isRequired(parameter) && !(givenByAll && offers.every(({ certain }) => certain))) parameter.required = false;
   return parameter;
