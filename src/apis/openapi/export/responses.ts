@@ -33,7 +33,8 @@ export function responsesOf(endpoint: Endpoint, components: Components, place: P
     const types = contentType ?? (answer?.type ? [answer.type] : isJson ? [JSON_TYPE] : []);
     const media = types.map((type) => {
       const root = [...place, async ? RESULTS : 'responses', status, 'content', type, 'schema'];
-      const example = type === types.find((candidate) => !candidate.includes('*')) ? answer?.example : undefined;
+      const example =
+        type === (types.find((candidate) => !candidate.includes('*')) ?? types[0]) ? answer?.example : undefined;
       return [type, present({ schema: schema === undefined ? undefined : components.schema(schema, root), example })];
     });
     const content: Row = Object.fromEntries(media);
