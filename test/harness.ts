@@ -13,6 +13,7 @@ import { render } from '../src/pipeline/render.ts';
 import { Run } from '../src/pipeline/run.ts';
 import { Loader } from '../src/project/load.ts';
 import { scan } from '../src/project/scan.ts';
+import { Connections } from '../src/runtime/connections.ts';
 import { makeServices } from '../src/runtime/services.ts';
 import { resolveSettings } from '../src/runtime/settings.ts';
 import { ServerLog } from '../src/server/log.ts';
@@ -76,7 +77,7 @@ export async function runWorkspace(yaml, { files = {}, params = {}, input, timeo
   if (!revision) throw new Error(problems.map(headline).join('\n'));
   const logged = [];
   const { settings } = resolveSettings(revision.config, project.root, {});
-  const services = makeServices(revision, settings, { write: (_, message) => logged.push(message) });
+  const services = makeServices(revision, settings, { write: (_, message) => logged.push(message) }, new Connections());
   const workspace = revision.workspaces.get('test/main');
   try {
     const bound = bindParameters(workspace, params, (name) => name);

@@ -9,7 +9,7 @@ import type { Services } from '../pipeline/services.ts';
 import { Uploads } from '../pipeline/uploads.ts';
 import { DataError } from '../values/data-error.ts';
 import { fieldReader } from '../values/fields.ts';
-import { parseJson } from '../values/json.ts';
+import { parseJson, parseOrdinaryJson } from '../values/json.ts';
 import type { Schema, SchemaSet } from '../values/schema.ts';
 import { isRow, type Row, type Value } from '../values/value.ts';
 import type { Call } from './call.ts';
@@ -74,8 +74,8 @@ export function bodyReader(declared: BodyDeclaration, schemas: SchemaSet, { file
     return noBody;
   }
 
-  function valid(value: Value): Body {
-    const errors = validate?.(value, 'body');
+  function valid(value: Value, mayHoldBigInts = true): Body {
+    const errors = validate?.(value, 'body', mayHoldBigInts);
     if (errors) throw badFields(errors);
     const list = readList && isRow(value) ? readList(value) : value;
     if (readList && !Array.isArray(list)) throw badFields([{ field: `body.${records}`, message: 'must be a list' }]);
@@ -167,13 +167,12 @@ export function bodyReader(declared: BodyDeclaration, schemas: SchemaSet, { file
       if (bytes.length === 0) return absent();
       const content = text(bytes, charset);
       if (kind !== 'json') return valid(kind === 'form' ? readForm(new URLSearchParams(content)) : content);
-      let value: Value;
       try {
-        value = parseJson(content, limits.nesting);
+        const ordinary = parseOrdinaryJson(content, limits.nesting);
+        return ordinary === undefined ? valid(parseJson(content, limits.nesting)) : valid(ordinary, false);
       } catch (error) {
         throw asBodyFault(error);
       }
-      return valid(value);
     });
   };
 }

@@ -8,7 +8,13 @@ import type { Endpoint } from './endpoint.ts';
 
 /** A whole 2xx answer, with the headers of a hit. */
 interface Entry extends Reply {
-  body: Uint8Array | null;
+  body: string | Uint8Array | null;
+}
+
+/** An entry as Keyv stores it. */
+interface Kept {
+  value: Entry;
+  expires: number;
 }
 
 /** One run, and the callers who wait for it. */
@@ -22,11 +28,13 @@ interface Flight {
 export type Produce = (onGone: Call['onGone']) => Maybe<Reply>;
 
 const ENTRY_OVERHEAD = 600;
+const SHORT_TEXT = 1024;
 const MISS = { 'x-cache': 'MISS' };
 
 /** The answers of GET endpoints. It outlives revisions: an endpoint that changes gets new keys, and the old ones age out. */
 export class ResponseCache {
   readonly maxBytes: number;
+  readonly #entries: LRUCache<string, Kept>;
   readonly #store: Keyv<Entry>;
   readonly #generations = new Map<string, { api: number; endpoints: Map<string, number> }>();
   readonly #flights = new Map<string, Flight>();
@@ -34,13 +42,14 @@ export class ResponseCache {
   constructor(maxBytes: number) {
     this.maxBytes = maxBytes;
     // Keyv's own store never evicts, and its serializer would copy every hit.
-    const entries = new LRUCache<string, { value: Entry }>({
+    const entries = new LRUCache<string, Kept>({
       maxSize: maxBytes,
       sizeCalculation: ({ value }, key) => (value.body?.length ?? 0) + key.length + ENTRY_OVERHEAD,
     });
+    this.#entries = entries;
     const store = {
       get: (key: string) => entries.get(key),
-      set: (key: string, entry: { value: Entry }) => void entries.set(key, entry),
+      set: (key: string, entry: Kept) => void entries.set(key, entry),
       delete: (key: string) => entries.delete(key),
       clear: () => entries.clear(),
     };
@@ -60,15 +69,16 @@ export class ResponseCache {
   }
 
   /** `variant` covers all that the answer depends on. */
-  async answer(endpoint: Endpoint, variant: string, call: Call, produce: Produce): Promise<Reply> {
+  answer(endpoint: Endpoint, variant: string, call: Call, produce: Produce): Maybe<Reply> {
     const generation = this.#generations.get(endpoint.namespace);
     const key = generation ? `${generation.api}.${generation.endpoints.get(endpoint.key) ?? 0} ${variant}` : variant;
-    const reply = (await this.#store.get(key)) ?? (await this.#miss(endpoint, key, call, produce));
-    const { etag } = reply.headers;
-    const known = call.header('if-none-match')?.split(',').map(opaque);
-    if (!known || !etag || reply.status !== 200 || !(known.includes('*') || known.includes(opaque(etag)))) return reply;
-    const { 'content-type': _, ...headers } = reply.headers;
-    return { status: 304, headers, body: null };
+    // Keyv answers only by promise, which costs a hit a fifth of its time, so what is fresh in memory is taken at once.
+    const near = this.#entries.get(key);
+    if (near && near.expires > Date.now()) return unlessKnown(near.value, call);
+    return this.#store
+      .get(key)
+      .then((kept) => kept ?? this.#miss(endpoint, key, call, produce))
+      .then((reply) => unlessKnown(reply, call));
   }
 
   async #miss(endpoint: Endpoint, key: string, call: Call, produce: Produce): Promise<Reply> {
@@ -105,8 +115,8 @@ export class ResponseCache {
     const isWhole = status >= 200 && status < 300 && status !== 206 && !(body instanceof Readable);
     if (!isWhole || !settings.cache || headers['set-cookie'] || headers['cache-control']?.includes('no-store'))
       return reply;
-    // Not `Buffer.from`, whose small results would each keep a whole pool alive.
-    const bytes = typeof body === 'string' ? new TextEncoder().encode(body) : body;
+    // A short text is sent in one piece with its headers. `Buffer.from` would keep a whole pool alive for each entry.
+    const bytes = typeof body === 'string' && body.length >= SHORT_TEXT ? new TextEncoder().encode(body) : body;
     if ((bytes?.length ?? 0) > this.maxEntryBytes) return reply;
     // The tag is weak, since it stands for the compressed form too.
     const etag = headers.etag ?? `W/"${hash('sha256', bytes ?? '', 'base64url').slice(0, 27)}"`;
@@ -114,6 +124,15 @@ export class ResponseCache {
     await this.#store.set(key, entry, settings.cache);
     return entry;
   }
+}
+
+/** 304, if the caller has this answer already. */
+function unlessKnown(reply: Reply, call: Call): Reply {
+  const { etag } = reply.headers;
+  const known = call.header('if-none-match')?.split(',').map(opaque);
+  if (!known || !etag || reply.status !== 200 || !(known.includes('*') || known.includes(opaque(etag)))) return reply;
+  const { 'content-type': _, ...headers } = reply.headers;
+  return { status: 304, headers, body: null };
 }
 
 const opaque = (tag: string) => tag.trim().replace(/^W\//, '');

@@ -20,17 +20,20 @@ export function replier(endpoint: Endpoint): (outcome: Outcome, wanted: Format |
   const { settings, responder } = endpoint;
   const isPersonal = settings.security !== 'public' || responder?.use.reads('user') || responder?.use.reads('headers');
   const check = responseChecker(endpoint);
-  const known = new Map<string, Record<string, string>>();
+  const fixed = new Map<string, Record<string, string>>();
+  const varying = new Map<string, Record<string, string>>();
 
   /** Most answers set no header of their own, so they share these. */
   function usualHeaders(contentType: string, negotiated: boolean): Record<string, string> {
-    const key = negotiated ? `?${contentType}` : contentType;
-    const headers = known.get(key) ?? {
+    const known = negotiated ? varying : fixed;
+    let headers = known.get(contentType);
+    if (headers) return headers;
+    headers = {
       ...(contentType && { 'content-type': contentType }),
       ...(negotiated && { vary: 'accept' }),
       ...(isPersonal && { 'cache-control': 'private' }),
     };
-    known.set(key, headers);
+    known.set(contentType, headers);
     return headers;
   }
 

@@ -13,6 +13,7 @@ import { type Input, Run } from '../pipeline/run.ts';
 import type { Log, Runnable, Services } from '../pipeline/services.ts';
 import { Uploads } from '../pipeline/uploads.ts';
 import { workspaceName } from '../project/revision.ts';
+import { Connections } from '../runtime/connections.ts';
 import { makeServices } from '../runtime/services.ts';
 import { redact, resolveSettings } from '../runtime/settings.ts';
 import { printable } from '../server/log.ts';
@@ -32,7 +33,7 @@ export async function run(options: Globals & { param?: string[]; input?: string 
   const uploads = new Uploads();
   const clean = (text: string) => printable(redact(uploads.plain(text), secrets));
   const log: Log = { write: (level, message) => tell(`${level}: ${clean(message)}`) };
-  const shared = makeServices(revision, settings, log);
+  const shared = makeServices(revision, settings, log, new Connections());
   const services = { ...shared, files: uploads.over(shared.files) };
   const params = parametersOf(
     workspace,
@@ -88,6 +89,7 @@ function inputOf(path: string, services: Services, uploads: Uploads): Input {
 async function printAnswer(answer: Answer, asJson = false): Promise<void> {
   const { body = '', format } = render(asJson ? { ...answer, format: json } : answer) ?? {};
   if (typeof body === 'string') process.stdout.write(body === '' || body.endsWith('\n') ? body : `${body}\n`);
+  else if (body instanceof Uint8Array) process.stdout.write(body);
   else {
     await pipeline(body, process.stdout, { end: false });
     if (format === json) process.stdout.write('\n');

@@ -15,11 +15,16 @@ export interface ReadBatch {
   rejected?: { row: Row; error: DataError }[];
 }
 
-/** Turns batches into text. The pieces, in order, are the whole file. */
+export type Piece = string | Uint8Array;
+
+/** Turns batches into text or bytes. The pieces, in order, are the whole file. */
 export interface Writer {
-  write(rows: readonly Row[]): string;
-  end(): string;
+  write(rows: readonly Row[]): Piece;
+  end(): Piece;
 }
+
+/** The bytes of the file beside this one that has another extension, such as `.dbf`, if there is one. */
+export type Sibling = (extension: string) => AsyncIterable<Uint8Array> | undefined;
 
 export interface Format {
   name: string;
@@ -31,6 +36,11 @@ export interface Format {
   /** The options that mean something to this format. It ignores the others. */
   takes?: { read: readonly (keyof ReadOptions)[]; write: readonly (keyof WriteOptions)[] };
   /** Reads no further than its consumer asks. A fault of the whole file is thrown as a `DataError`. */
-  read(bytes: AsyncIterable<Uint8Array>, options: ReadOptions, limits: Limits): AsyncIterable<ReadBatch>;
+  read(
+    bytes: AsyncIterable<Uint8Array>,
+    options: ReadOptions,
+    limits: Limits,
+    sibling?: Sibling,
+  ): AsyncIterable<ReadBatch>;
   writer(options: WriteOptions): Writer;
 }

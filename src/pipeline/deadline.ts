@@ -6,18 +6,23 @@ import type { Flow } from './flow.ts';
 
 /** How long a run keeps the event loop before other requests get a turn, in milliseconds. */
 const SLICE = 4;
+const UNCHECKED = 128;
 
 /** Ends a run, and the runs that it calls, when its time is up or nobody waits for it. */
 export class Deadline {
   readonly #timeout: number;
+  readonly #onWork: (() => void) | undefined;
   #end: number;
   #sliceEnd: number;
+  #unchecked = 0;
   #stopped: RunFailure | undefined;
   #controller: AbortController | undefined;
   #timer: NodeJS.Timeout | undefined;
   #onStop: ((failure: RunFailure) => void) | undefined;
 
-  constructor(timeout: number) {
+  /** `onWork` is told each time the run has done some, so that an engine can charge it the CPU time. */
+  constructor(timeout: number, onWork?: () => void) {
+    this.#onWork = onWork;
     const now = performance.now();
     this.#timeout = timeout;
     this.#end = now + timeout;
@@ -31,8 +36,17 @@ export class Deadline {
     return this.#controller.signal;
   }
 
+  /** A checkpoint, once enough records have passed to be worth a look at the clock. */
+  count(records: number): Flow {
+    this.#unchecked += records;
+    if (this.#unchecked < UNCHECKED && !this.#stopped) return;
+    this.#unchecked = 0;
+    return this.checkpoint();
+  }
+
   /** Called between batches. Throws if the run must end, and waits if it has had its turn. */
   checkpoint(): Flow {
+    this.#onWork?.();
     const now = performance.now();
     if (now > this.#end) this.#expire();
     if (this.#stopped) throw this.#stopped;

@@ -9,7 +9,7 @@ export interface Staged {
 
 /** A file being written. Nobody sees it before `commit`. */
 export interface Draft extends Staged {
-  write(text: string): Promise<void>;
+  write(piece: string | Uint8Array): Promise<void>;
   /** Puts it on disk, so that `commit` has only to rename it. */
   close(): Promise<void>;
 }

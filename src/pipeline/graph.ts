@@ -20,6 +20,8 @@ export interface GraphNode {
   owns: Ownership;
   /** In the order `MAIN`, `REJECTED`, then the step's own. */
   ports: { name: string; edges: Edge[] }[];
+  /** Those of all its ports. */
+  edges: Edge[];
   /** How many edges lead here, and how many of those are side ones. */
   inputs: number;
   sideInputs: number;

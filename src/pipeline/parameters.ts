@@ -14,9 +14,11 @@ import { anyValue, bound } from './specs.ts';
 
 export const parameterSpec = z.strictObject({
   type: z
-    .enum([...valueTypes, 'file'])
+    .enum([...valueTypes, 'file', 'connection'])
     .default('string')
-    .describe('Text is converted to this type. A `file` is a path such as `data/orders.csv`.'),
+    .describe(
+      'Text is converted to this type. A `file` is a path such as `data/orders.csv`; a `connection` is the name of one.',
+    ),
   prompt: z.string().optional().describe('What to ask a person for.'),
   description: z.string().optional().describe('What the parameter means.'),
   default: anyValue.optional().describe('The value when none is given.'),
@@ -40,7 +42,8 @@ export function isRequired(parameter: Parameter): boolean {
 
 /** The value in the parameter's type, or what is wrong with it. */
 export function fit(parameter: Parameter, given: Value): { value: Value } | { message: string } {
-  const { convert, expected } = conversions[parameter.type === 'file' ? 'string' : parameter.type];
+  const { convert, expected } =
+    conversions[parameter.type === 'file' || parameter.type === 'connection' ? 'string' : parameter.type];
   const value = convert(given);
   if (value === undefined) return { message: `must be ${expected}` };
   const { enum: allowed, minimum, maximum } = parameter;

@@ -1,8 +1,9 @@
-import type { Format, ReadBatch } from '../formats/format.ts';
+import type { Format, ReadBatch, Sibling } from '../formats/format.ts';
 import { formatNamed, formatOfPath, formats } from '../formats/formats.ts';
 import type { ReadOptions } from '../formats/options.ts';
 import { DataError, invalid } from '../values/data-error.ts';
 import type { Row } from '../values/value.ts';
+import type { Files } from './files.ts';
 import type { Services } from './services.ts';
 
 export const unknownFormat = `the file's extension names no format; set "format" to one of ${formats.map(({ name }) => name).join(', ')}`;
@@ -21,9 +22,14 @@ export async function* readRecords(
 ): AsyncGenerator<ReadBatch> {
   const inFile = (error: DataError) =>
     error.disclosure ? error : new DataError(error.code, `${path}: ${error.message}`);
+  const sibling: Sibling = (extension) => {
+    const stem = path.replace(/\.[^./]*$/, '');
+    const found = [extension, extension.toUpperCase()].find((ending) => exists(files, stem + ending));
+    return found === undefined ? undefined : files.read(stem + found);
+  };
   try {
     const format = formatOfFile(path, options.format);
-    for await (const { rows, place, rejected = [] } of format.read(files.read(path), options, limits)) {
+    for await (const { rows, place, rejected = [] } of format.read(files.read(path), options, limits, sibling)) {
       yield {
         rows,
         place: (index) => `${path}, ${place(index)}`,
@@ -32,6 +38,14 @@ export async function* readRecords(
     }
   } catch (error) {
     throw error instanceof DataError ? inFile(error) : error;
+  }
+}
+
+function exists(files: Files, path: string): boolean {
+  try {
+    return Boolean(files.version(path));
+  } catch {
+    return false;
   }
 }
 

@@ -1,5 +1,5 @@
 import { Readable } from 'node:stream';
-import type { Format, Writer } from '../formats/format.ts';
+import type { Format, Piece, Writer } from '../formats/format.ts';
 import { json } from '../formats/json.ts';
 import { toRecord } from '../formats/records.ts';
 import { toJson } from '../values/json.ts';
@@ -11,7 +11,7 @@ export interface Rendered {
   format: Format | undefined;
   contentType: string;
   /** A stream must be read to its end or destroyed. */
-  body: string | Readable;
+  body: Piece | Readable;
 }
 
 /** A value as records: an object is one, a list is that many, and anything else stands in the field `value`. */
@@ -30,16 +30,17 @@ export function render({ content, format: own, options }: Answer, wanted?: Forma
   const format = own ?? wanted ?? json;
   const contentType = contentTypeOf(format);
   if ('batches' in content) return { format, contentType, body: encode(content.batches, format.writer(options)) };
-  if ('value' in content) {
-    const { value } = content;
-    if (typeof value === 'string' && !own)
-      return { format: undefined, contentType: 'text/plain; charset=utf-8', body: value };
-    if (format === json && !options.columns) return { format, contentType, body: toJson(value) };
-  }
+  const value = 'value' in content ? content.value : content.rows;
+  if (typeof value === 'string' && !own)
+    return { format: undefined, contentType: 'text/plain; charset=utf-8', body: value };
+  if (format === json && !options.columns) return { format, contentType, body: toJson(value) };
   const writer = format.writer(options);
-  const text = writer.write('rows' in content ? content.rows : toRecords(content.value)) + writer.end();
-  const isLone = format === json && 'value' in content && isRow(content.value);
-  return { format, contentType, body: isLone ? text.trim().slice(1, -1) : text };
+  const [first, last] = [writer.write('rows' in content ? content.rows : toRecords(content.value)), writer.end()];
+  if (typeof first !== 'string' || typeof last !== 'string') {
+    return { format, contentType, body: Buffer.concat([Buffer.from(first), Buffer.from(last)]) };
+  }
+  const isLone = format === json && isRow(value);
+  return { format, contentType, body: isLone ? first.slice(1) : first + last };
 }
 
 function encode(batches: Readable, writer: Writer): Readable {

@@ -1,6 +1,6 @@
-import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { PassThrough } from 'node:stream';
+import type { Connection, ConnectionKind } from '../connections/connection.ts';
 import type { Names, Scope } from '../expression/scope.ts';
 import { DataError } from '../values/data-error.ts';
 import { formatInstant } from '../values/time.ts';
@@ -9,10 +9,10 @@ import { type Answer, type Bid, chooseAnswer, type Head, noContent, type Outcome
 import { abandoned, type Deadline } from './deadline.ts';
 import { RunFailure } from './failure.ts';
 import type { Staged } from './files.ts';
-import { type Flow, inBatches, inOrder, type Maybe, then } from './flow.ts';
+import { BATCH, type Flow, inBatches, inOrder, type Maybe, then } from './flow.ts';
 import type { Edge } from './graph.ts';
 import type { Runnable, Services } from './services.ts';
-import { Station } from './station.ts';
+import { Station, type StepCounts } from './station.ts';
 
 /** The run takes these records for its own, and may change them. */
 export type Input = Row[] | AsyncIterable<Row[]>;
@@ -27,6 +27,10 @@ export interface RunRequest {
   deadline: Deadline;
   /** What started it, such as `api` or `command`. */
   source: string;
+  /** The job that it is, if it is one. */
+  job?: number | undefined;
+  /** What each workspace that has `state` has remembered so far. A run that succeeds updates it. */
+  states?: Map<string, Row> | undefined;
   /** How many bytes of an answer to hold before streaming it, if not the usual. */
   hold?: number | undefined;
   /** The run whose `call` step this is. */
@@ -58,6 +62,11 @@ class RunScope implements Scope {
 
   get job(): Row {
     return this.#run.job;
+  }
+
+  get state(): Row {
+    const { workspace, states } = this.#run.request;
+    return { ...workspace.state, ...states?.get(workspace.name) };
   }
 }
 
@@ -113,10 +122,10 @@ export class Run {
   }
 
   get job(): Row {
-    const { parent, workspace, source } = this.request;
+    const { job, workspace, source } = this.request;
     const [repository = '', ...name] = workspace.name.split('/');
     this.#job ??= {
-      id: parent?.job.id ?? randomUUID(),
+      id: job ?? null,
       repository,
       workspace: name.join('/'),
       source,
@@ -125,9 +134,32 @@ export class Run {
     return this.#job;
   }
 
+  /** In the order of the steps. */
+  counts(): StepCounts[] {
+    return this.#stations.map((station) => station.counts());
+  }
+
+  /** A connection of one of these kinds, which stays open until the run ends. */
+  connection<Live extends Connection>(name: string, kinds: readonly ConnectionKind<Live>[]): Live {
+    const { connection, release } = this.services.connect(name, kinds);
+    this.onEnd(release);
+    return connection;
+  }
+
   station(edge: Edge): Station {
     // The graph's edges lead only to its own nodes.
     return this.#stations[edge.to] as Station;
+  }
+
+  deliver(rows: readonly Row[], edges: readonly Edge[]): Flow {
+    const only = edges.length === 1 && rows.length <= BATCH ? edges[0] : undefined;
+    if (only) return this.station(only).receive(rows, only);
+    return inBatches(rows, (batch) => inOrder(edges, (edge) => this.station(edge).receive(batch, edge)));
+  }
+
+  finish(edges: readonly Edge[]): Flow {
+    const only = edges.length === 1 ? edges[0] : undefined;
+    return only ? this.station(only).finish(only) : inOrder(edges, (edge) => this.station(edge).finish(edge));
   }
 
   /** Where a record came from, if a step can still tell. */
@@ -193,9 +225,9 @@ export class Run {
     for await (const rows of input) {
       this.#inputOffset += this.#input.length;
       this.#input = rows;
-      await inBatches(rows, (batch) => inOrder(edges, (edge) => this.station(edge).receive(batch, edge)));
+      await this.deliver(rows, edges);
     }
-    await inOrder(edges, (edge) => this.station(edge).finish(edge));
+    await this.finish(edges);
   }
 
   #conclude(): Maybe<Answer> {

@@ -1,3 +1,4 @@
+import type { Connection, ConnectionKind } from '../connections/connection.ts';
 import type { Limits } from '../values/limits.ts';
 import type { Row } from '../values/value.ts';
 import type { Files } from './files.ts';
@@ -11,6 +12,8 @@ export interface Log {
 /** A linked workspace, as far as running it goes. */
 export interface Runnable extends Signature {
   graph: Graph;
+  /** The first values of what it remembers. */
+  state: Row | undefined;
 }
 
 /** What a run is given. It belongs to one revision, so a run ends on the revision that it began on. */
@@ -22,4 +25,9 @@ export interface Services {
   vars: Row;
   server: { url: string };
   workspace(name: string): Runnable | undefined;
+  /** Throws a `DataError` if there is no such connection of these kinds, or its secret is missing. */
+  connect<Live extends Connection>(
+    name: string,
+    kinds: readonly ConnectionKind<Live>[],
+  ): { connection: Live; release(): void };
 }

@@ -1,13 +1,17 @@
 import { DataError } from '../values/data-error.ts';
 import { copyRow, isRow, type Row } from '../values/value.ts';
 import { RunFailure } from './failure.ts';
-import { BATCH, type Flow, inBatches, inOrder, then } from './flow.ts';
+import { BATCH, type Flow, inOrder, then } from './flow.ts';
 import { type Edge, type GraphNode, MAIN, REJECTED } from './graph.ts';
 import type { Run } from './run.ts';
 import type { Operator, Output, Ownership, Port } from './step.ts';
 
+/** How many records reached a step, and left by each of its ports. */
+export type StepCounts = { step: string; received: number; ports: Record<string, number> };
+
 class Outlet implements Port {
   rows: Row[] = [];
+  sent = 0;
   readonly edges: readonly Edge[];
 
   constructor(edges: readonly Edge[]) {
@@ -15,10 +19,13 @@ class Outlet implements Port {
   }
 
   send(row: Row): void {
+    this.sent++;
     if (this.edges.length > 0) this.rows.push(row);
   }
 }
 
+/** Stands for every port that nothing reads, in a run whose records nobody counts. */
+const UNREAD = new Outlet([]);
 const NO_ROWS: readonly Row[] = [];
 
 /** One step in one run: feeds its operator, and carries what that sends to the steps that read it. */
@@ -41,7 +48,7 @@ export class Station implements Output {
     this.#node = node;
     this.#run = run;
     this.owns = node.owns;
-    this.#outlets = node.ports.map(({ edges }) => new Outlet(edges));
+    this.#outlets = node.ports.map(({ edges }) => (edges.length > 0 || run.request.job ? new Outlet(edges) : UNREAD));
     this.#main = this.#outlet(MAIN);
     this.#openInputs = node.inputs;
     this.#openSides = node.sideInputs;
@@ -75,12 +82,13 @@ export class Station implements Output {
   }
 
   flush(): Flow {
-    return inOrder(this.#outlets, (outlet) => {
+    for (const outlet of this.#outlets) {
       const { rows, edges } = outlet;
-      if (rows.length === 0) return;
+      if (rows.length === 0) continue;
       outlet.rows = [];
-      return inBatches(rows, (batch) => inOrder(edges, (edge) => this.#run.station(edge).receive(batch, edge)));
-    });
+      const pending = this.#run.deliver(rows, edges);
+      if (pending) return pending.then(() => this.flush());
+    }
   }
 
   close(): void {
@@ -99,6 +107,11 @@ export class Station implements Output {
     const count = index < 0 ? undefined : `record ${this.#received + index + 1}`;
     const place = count && origin ? `${count} (${origin})` : (count ?? origin);
     return new RunFailure(error, { step: this.#node.name, position: this.#node.at.position(), place });
+  }
+
+  counts(): StepCounts {
+    const ports = this.#node.ports.map(({ name }, index) => [name || 'main', this.#outlet(index).sent]);
+    return { step: this.#node.name, received: this.#received + this.#batch.length, ports: Object.fromEntries(ports) };
   }
 
   locate(row: Row): string | undefined {
@@ -137,15 +150,13 @@ export class Station implements Output {
         this.#guard(() => operator.end?.()),
         () => this.flush(),
       );
-    return then(ended, () =>
-      inOrder(this.#outlets, ({ edges }) => inOrder(edges, (edge) => this.#run.station(edge).finish(edge))),
-    );
+    return ended ? ended.then(() => this.#run.finish(this.#node.edges)) : this.#run.finish(this.#node.edges);
   }
 
   #work(rows: readonly Row[]): Flow {
     this.#received += this.#batch.length;
     this.#batch = rows;
-    const turn = this.#run.deadline.checkpoint();
+    const turn = this.#run.deadline.count(rows.length);
     return turn ? turn.then(() => this.#feed(rows, 0)) : this.#feed(rows, 0);
   }
 

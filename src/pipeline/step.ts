@@ -26,6 +26,12 @@ export interface Linker {
   workspace(at: Cursor): Signature | undefined;
   /** The schemas of the API with this namespace. */
   schemas(at: Cursor, namespace: string): SchemaSet | undefined;
+  /** Checks that the connection at the cursor exists, and is of one of these types. An expression is left to the run. */
+  connection(at: Cursor, types: readonly string[]): void;
+  /** A file of the project, such as `resources/crm.yaml`, if the revision holds it. */
+  file(path: string): Buffer | undefined;
+  /** The top of the workspace's own file. */
+  top: Cursor;
   /** Checks as much of a file's path as is literal. */
   path(at: Cursor, access: 'read' | 'write'): void;
 }
@@ -73,6 +79,8 @@ export interface Plan {
   side?: Cursor;
   /** The claim that it passes on, given the one that it gets. The default, `shared`, is always safe. */
   gives?(owns: Ownership): Ownership;
+  /** It cannot run in the serving process. */
+  needsEngine?: boolean;
   /** It must see every record, even when nothing downstream wants more. */
   effects?: boolean;
 }

@@ -1,6 +1,7 @@
 import { builtInRoles } from '../access/rule.ts';
 import { type Api, type ApiDeclaration, declareApi, linkApi } from '../apis/api.ts';
 import type { Surroundings as ApiSurroundings } from '../apis/endpoint.ts';
+import { hasExpression } from '../expression/template.ts';
 import { builtInFolders } from '../pipeline/files.ts';
 import { Cursor } from '../source/cursor.ts';
 import { fileProblem, isError, orderProblems, type Problem } from '../source/problem.ts';
@@ -35,6 +36,7 @@ const utf8 = new TextDecoder('utf-8', { fatal: true });
  */
 export class Loader {
   readonly #environment: string | undefined;
+  #files: Snapshot['files'] = new Map();
   readonly #versions = new Map<string, string>();
   readonly #settings = new Map<string, string>();
   readonly #resources = new Map<string, true>();
@@ -52,6 +54,7 @@ export class Loader {
 
   load({ root, files, problems: unread }: Snapshot): Loaded {
     const problems = [...unread];
+    this.#files = files;
     const config = this.#loadConfig(files, problems);
     const isConfigSound = !problems.some((problem) => isError(problem) && ['.', ...configNames].includes(problem.file));
     const paths = [...files.keys()];
@@ -117,6 +120,10 @@ export class Loader {
     const lists = {
       vars: namesUnder(config, 'vars'),
       folders: namesUnder(config, 'folders'),
+      connections: at
+        .at('connections')
+        .entries()
+        .map(([key, entry]) => `${key} ${entry.at('type').value}`),
       users: namesUnder(config, 'users'),
       roles,
       oidc: namesUnder(config, 'oidc'),
@@ -199,6 +206,17 @@ export class Loader {
       names: { vars: isUnreadable ? 'any' : Object.fromEntries(list('vars').map((name) => [name, 'any'])) },
       workspace: (at) => find(at, 'workspace', this.#signatures, workspaceName(String(at.value))),
       schemas: (at, namespace) => find(at, 'namespace', this.#schemas, namespace),
+      file: (path) => (ask(this.#versions, path) === undefined ? undefined : this.#files.get(path)?.bytes),
+      connection(at, types) {
+        if (isUnreadable || hasExpression(at.value)) return;
+        const known = new Map(
+          list('connections').map((entry) => [entry.split(' ')[0] ?? '', entry.split(' ')[1] ?? '']),
+        );
+        const type = known.get(String(at.value));
+        if (type === undefined) at.error(unknown('connection', String(at.value), known.keys()));
+        else if (!types.includes(type))
+          at.error(`"${at.value}" is of type ${type}, but this needs ${types.join(' or ')}`);
+      },
       path: (at, access) => void checkPath(at, access, folders),
       rule(at) {
         // An issuer's users and roles are known only when they call.

@@ -98,7 +98,7 @@ async function draftAt(location: string, guard: <T>(work: Promise<T>) => Promise
     await sync(folder, 'r').catch(() => {});
   }
   return {
-    write: async (text) => (text === '' ? undefined : guard(appendFile(temporary, text))),
+    write: async (piece) => (piece.length === 0 ? undefined : guard(appendFile(temporary, piece))),
     close: () => guard(sync(temporary, 'a')),
     commit: () => guard(commit()),
     discard,

@@ -6,6 +6,7 @@ import type { Endpoint } from '../apis/endpoint.ts';
 import type { Log } from '../pipeline/services.ts';
 import type { Settings } from '../project/config-spec.ts';
 import { fingerprint, type Revision } from '../project/revision.ts';
+import { Connections } from './connections.ts';
 import { makeServices } from './services.ts';
 
 /** A revision with its settings and live things. A request takes one at its start, and keeps it to its end. */
@@ -18,6 +19,7 @@ export interface Runtime extends Host {
 /** Makes the runtimes of one server. They share what must outlive a revision. */
 export class Runtimes {
   readonly gate: Gate;
+  readonly connections = new Connections();
   readonly #log: Log;
   readonly #rateLimits = new RateLimits();
   readonly #runs = { active: 0 };
@@ -30,7 +32,7 @@ export class Runtimes {
 
   make(revision: Revision, settings: Settings, listening: string): Runtime {
     if (this.#cache?.maxBytes !== settings.limits.cache) this.#cache = new ResponseCache(settings.limits.cache);
-    const services = makeServices(revision, settings, this.#log, listening);
+    const services = makeServices(revision, settings, this.#log, this.connections, listening);
     const fingerprints = new Map<Endpoint, string>();
     return {
       revision,

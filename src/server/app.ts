@@ -1,5 +1,4 @@
 import type { IncomingMessage } from 'node:http';
-import { Readable } from 'node:stream';
 import { type Context, Hono } from 'hono';
 import { clientAddress } from '../access/address.ts';
 import { type Call, type Reply, withHeaders } from '../apis/call.ts';
@@ -16,6 +15,18 @@ import type { Traffic } from './traffic.ts';
 
 const API_ROOT = '/api/';
 const CLOSE = { connection: 'close' };
+
+let outbox: (() => void)[] = [];
+
+/** Answers that were worked out in one turn of the event loop leave together, which halves the kernel's work for each. */
+function atEndOfTurn(send: () => void): void {
+  if (outbox.push(send) > 1) return;
+  setImmediate(() => {
+    const due = outbox;
+    outbox = [];
+    for (const one of due) one();
+  });
+}
 
 function toApi(call: Call, runtime: Runtime): Maybe<Reply> {
   const end = call.path.indexOf('/', API_ROOT.length);
@@ -44,18 +55,19 @@ export function makeApp(reconciler: Reconciler, traffic: Traffic, log: ServerLog
   const serve = (route: Route) => (context: Context<Bindings>) => {
     const { incoming, outgoing } = context.env;
     const exchange = new Exchange(incoming, outgoing, context.req.path, addressOf);
+    traffic.note(outgoing);
     let reply: Maybe<Reply>;
     try {
       reply = route(exchange, reconciler.runtime, context);
     } catch (error) {
       reply = Promise.reject(error);
     }
-    if (reply instanceof Promise || reply.body instanceof Readable) traffic.track(outgoing);
     if (!(reply instanceof Promise)) return send(exchange, reply);
-    return reply.then(
-      (ready) => send(exchange, ready),
-      (error) => send(exchange, failureReply(exchange.endpoint, RunFailure.from(error), log)),
-    );
+    const pending = reply;
+    return new Promise<Response>((resolve) => {
+      const later = (ready: Reply) => atEndOfTurn(() => resolve(send(exchange, ready)));
+      pending.then(later, (error) => later(failureReply(exchange.endpoint, RunFailure.from(error), log)));
+    });
   };
 
   return new Hono<Bindings>()

@@ -63,12 +63,13 @@ export async function startServer({
     { requestTimeout: 0, keepAliveTimeout: KEEP_ALIVE, connectionsCheckingInterval: 1000 },
     listener,
   );
+  traffic.watch(http);
   const { server: configured } = candidate.settings;
   const url = await listen(http, address.host ?? configured.host, address.port ?? configured.port);
   reconciler.start(candidate, url);
 
   const applyLimits = () => {
-    http.timeout = http.headersTimeout = reconciler.runtime.settings.limits.stalledClient;
+    traffic.patience = http.headersTimeout = reconciler.runtime.settings.limits.stalledClient;
   };
   applyLimits();
   const watcher = new Watcher(

@@ -1,29 +1,58 @@
-import type { ServerResponse } from 'node:http';
+import { once } from 'node:events';
+import type { Server, ServerResponse } from 'node:http';
+import type { Socket } from 'node:net';
 
-/** Knows which requests are under way, so that a shutdown can wait for them. */
+interface Connection {
+  /** Answers leave a connection in order, so when its latest is sent, all are. */
+  latest: ServerResponse | undefined;
+  bytesRead: number;
+  heardAt: number;
+}
+
+const SWEEP = 250;
+
+/** Watches connections, not requests, which costs a request next to nothing: for stalled clients, and for a shutdown. */
 export class Traffic {
   isDraining = false;
-  #cohort: { open: number; onIdle?: () => void } = { open: 0 };
+  /** `limits.stalledClient` */
+  patience = Number.POSITIVE_INFINITY;
+  readonly #connections = new Map<Socket, Connection>();
 
-  /** For a request that is not answered at once. */
-  track(outgoing: ServerResponse): void {
-    if (outgoing.destroyed) return;
-    const cohort = this.#cohort;
-    cohort.open++;
-    outgoing.on('close', () => --cohort.open === 0 && cohort.onIdle?.());
-    outgoing.on('timeout', dropIfStalled);
+  watch(server: Server): void {
+    server.on('connection', (socket) => {
+      this.#connections.set(socket, { latest: undefined, bytesRead: 0, heardAt: performance.now() });
+      socket.once('close', () => this.#connections.delete(socket));
+    });
+    const sweep = setInterval(() => this.#dropStalled(), SWEEP).unref();
+    server.once('close', () => clearInterval(sweep));
+  }
+
+  note(outgoing: ServerResponse): void {
+    const connection = this.#connections.get(outgoing.req.socket);
+    if (connection) connection.latest = outgoing;
   }
 
   /** Resolves when the requests that are under way now have ended. Later ones cannot prolong the wait. */
-  drain(): Promise<void> {
+  async drain(): Promise<void> {
     this.isDraining = true;
-    const cohort = this.#cohort;
-    this.#cohort = { open: 0 };
-    return new Promise((resolve) => (cohort.open === 0 ? resolve() : Object.assign(cohort, { onIdle: resolve })));
+    const open = [...this.#connections].filter(([, { latest }]) => latest && !latest.writableFinished);
+    await Promise.allSettled(
+      open.map(([socket, { latest }]) => Promise.race([once(socket, 'close'), latest && once(latest, 'close')])),
+    );
   }
-}
 
-/** A silent socket is the client's fault only if the client is what the server waits for. */
-function dropIfStalled(this: ServerResponse): void {
-  if (!this.req.complete || this.writableLength > 0) this.destroy();
+  #dropStalled(): void {
+    const now = performance.now();
+    for (const [socket, connection] of this.#connections) {
+      const { latest, bytesRead } = connection;
+      const isAwaited = latest && !latest.req.complete && !socket.isPaused();
+      if (!isAwaited || socket.bytesRead !== bytesRead)
+        Object.assign(connection, { bytesRead: socket.bytesRead, heardAt: now });
+      else if (now - connection.heardAt > this.patience) socket.destroy();
+      // Only the socket's own timer can tell whether a long write is making progress.
+      if (socket.writableLength > 0 && latest?.listenerCount('timeout') === 0) {
+        latest.setTimeout(this.patience, () => socket.writableLength > 0 && socket.destroy());
+      }
+    }
+  }
 }

@@ -26,6 +26,8 @@ const spec = z.strictObject({
 
 type Options = z.output<typeof spec>;
 
+const NO_MATCH: readonly Row[] = [{}];
+
 export const join = defineStep({
   name: 'join',
   summary: 'Adds fields from the records of a file, or of another step, that have the same key.',
@@ -123,7 +125,8 @@ function makeJoiner({ fields, into, keep, expect }: Options, key: string) {
         writeList(joined, fields ? matches.map((match) => take(match, {})) : [...matches]);
         out.send(joined);
       } else {
-        for (const match of matches.length > 0 ? matches : [{}]) out.send(take(match, inPlace ? row : copyRow(row)));
+        for (const match of matches.length > 0 ? matches : NO_MATCH)
+          out.send(take(match, inPlace ? row : copyRow(row)));
       }
     };
   };

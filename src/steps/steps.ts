@@ -7,6 +7,7 @@ import { dedupe } from './dedupe.ts';
 import { fail } from './fail.ts';
 import { filter } from './filter.ts';
 import { flatten } from './flatten.ts';
+import { geometrySteps } from './geometry/list.ts';
 import { join } from './join.ts';
 import { limit } from './limit.ts';
 import { log } from './log.ts';
@@ -17,6 +18,7 @@ import { respond } from './respond.ts';
 import { route } from './route.ts';
 import { sample } from './sample.ts';
 import { select } from './select.ts';
+import { serviceSteps } from './services/list.ts';
 import { set } from './set.ts';
 import { sort } from './sort.ts';
 import { split } from './split.ts';
@@ -50,4 +52,6 @@ export const steps: readonly Step[] = [
   log,
   fail,
   todo,
+  ...serviceSteps,
+  ...geometrySteps,
 ];

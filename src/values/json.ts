@@ -11,13 +11,21 @@ const LONG_TEXT = 65_536;
  * `firstLine` is the line on which the text starts, if it was cut from a longer one.
  */
 export function parseJson(text: string, nesting: number, firstLine = 1): Value {
+  return parseOrdinaryJson(text, nesting) ?? parseExactly(text, nesting, firstLine);
+}
+
+/** The quick way, for sound JSON without large integers. For any other text it gives `undefined`. */
+export function parseOrdinaryJson(text: string, nesting: number): Value | undefined {
   if (text.length > LONG_TEXT) checkNesting(text, nesting);
   try {
     const value: Value = JSON.parse(text);
-    if (isOrdinary(value, nesting)) return value;
+    return isOrdinary(value, nesting) ? value : undefined;
   } catch {
-    // The exact parser meets the same fault, and reports its position.
+    return undefined;
   }
+}
+
+function parseExactly(text: string, nesting: number, firstLine: number): Value {
   checkNesting(text, nesting);
   try {
     // The parser builds only JSON values, given `exactNumber`.
@@ -27,7 +35,7 @@ export function parseJson(text: string, nesting: number, firstLine = 1): Value {
   }
 }
 
-export function toJson(value: Value): string {
+export function toJson(value: Value | readonly Value[]): string {
   try {
     return JSON.stringify(value);
   } catch (error) {
@@ -36,7 +44,7 @@ export function toJson(value: Value): string {
   }
 }
 
-function withBigInts(value: Value): string {
+function withBigInts(value: Value | readonly Value[]): string {
   if (typeof value === 'bigint') return value.toString();
   if (typeof value !== 'object' || value === null) return JSON.stringify(value);
   if (Array.isArray(value)) return `[${value.map(withBigInts).join(',')}]`;
@@ -52,7 +60,10 @@ function isOrdinary(value: Value | undefined, depth: number): boolean {
   if (Array.isArray(value)) {
     for (const item of value) if (!isOrdinary(item, depth - 1)) return false;
   } else {
-    for (const name in value) if (!isOrdinary(value[name], depth - 1)) return false;
+    for (const name in value) {
+      const inner = value[name];
+      if (typeof inner !== 'string' && !isOrdinary(inner, depth - 1)) return false;
+    }
   }
   return true;
 }

@@ -11,7 +11,7 @@ import type { Row, Value } from './value.ts';
 export type Schema = boolean | Row;
 
 /** Gives the bad fields, named below `root`, or `undefined` if the value is valid. */
-export type Validator = (value: Value, root: string) => FieldError[] | undefined;
+export type Validator = (value: Value, root: string, mayHoldBigInts?: boolean) => FieldError[] | undefined;
 
 const require = createRequire(import.meta.url);
 
@@ -45,9 +45,9 @@ export class SchemaSet {
 
   validator(schema: Schema): Validator {
     let quick: ValidateFunction | undefined;
-    return (value, root) => {
+    return (value, root, mayHoldBigInts = true) => {
       quick ??= this.compile(schema, false);
-      const data = hasBigInt(value) ? JSON.parse(toJson(value)) : value;
+      const data = mayHoldBigInts && hasBigInt(value) ? JSON.parse(toJson(value)) : value;
       if (quick(data)) return undefined;
       const validate = remaining(value, VALUES_FOR_ALL_FAULTS) > 0 ? this.compile(schema, true) : quick;
       if (validate !== quick) validate(data);
@@ -121,7 +121,10 @@ function pattern(source: string, flags: string): { test(text: string): boolean; 
 function hasBigInt(value: Value | undefined): boolean {
   if (typeof value !== 'object' || value === null) return typeof value === 'bigint';
   if (Array.isArray(value)) return value.some(hasBigInt);
-  for (const name in value) if (hasBigInt(value[name])) return true;
+  for (const name in value) {
+    const inner = value[name];
+    if (typeof inner === 'object' ? hasBigInt(inner) : typeof inner === 'bigint') return true;
+  }
   return false;
 }
 

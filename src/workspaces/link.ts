@@ -13,7 +13,7 @@ import { type Declaration, stepKeys } from './spec.ts';
 import { type Part, wire } from './wiring.ts';
 
 /** What the rest of the project answers while a workspace is linked. */
-export interface Surroundings extends Folders, Pick<Linker, 'workspace' | 'schemas'> {
+export interface Surroundings extends Folders, Pick<Linker, 'workspace' | 'schemas' | 'connection' | 'file'> {
   /** `vars`, with the fields that it has. */
   names: Names;
 }
@@ -33,11 +33,22 @@ const commonSpec = z.strictObject(stepKeys);
 
 export function linkWorkspace(declaration: Declaration, at: Cursor, around: Surroundings): Workspace | undefined {
   const uses: Workspace['uses'] = { workspaces: new Set(), namespaces: new Set(), paths: new Set() };
-  const params = Object.fromEntries([...declaration.parameters.keys()].map((name) => [name, 'any' as const]));
-  const names: Names = { params, ...around.names, ...runNames };
+  const shape = (fields: Iterable<string>) => Object.fromEntries([...fields].map((name) => [name, 'any' as const]));
+  const names: Names = {
+    params: shape(declaration.parameters.keys()),
+    state: shape(at.at('state').keys()),
+    ...around.names,
+    ...runNames,
+  };
   const linker: Omit<Linker, 'at'> = {
     names,
     rowNames: { row: 'any', ...names },
+    top: at,
+    connection: around.connection,
+    file(path) {
+      uses.paths.add(path);
+      return around.file(path);
+    },
     workspace(name) {
       const signature = around.workspace(name);
       if (signature) uses.workspaces.add(signature.name);
@@ -56,6 +67,8 @@ export function linkWorkspace(declaration: Declaration, at: Cursor, around: Surr
   for (const [name, { type, default: path }] of declaration.parameters) {
     if (type === 'file' && typeof path === 'string') checkPath(at.at('parameters', name, 'default'), 'name', around);
   }
+  if (typeof at.at('transaction').value === 'string')
+    around.connection(at.at('transaction'), ['postgres', 'mysql', 'sqlite']);
   const written = Array.isArray(at.at('steps').value) ? at.at('steps').items() : [];
   const parts = written.map((step) => readStep(step, linker));
   const last = parts.at(-1);

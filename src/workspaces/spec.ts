@@ -1,9 +1,10 @@
 import * as z from 'zod';
 import { fit, type Parameter, parameterSpec, type Signature } from '../pipeline/parameters.ts';
-import { identifier } from '../pipeline/specs.ts';
+import { anyValue, identifier } from '../pipeline/specs.ts';
 import type { Cursor } from '../source/cursor.ts';
 import { readEntries, readSpec } from '../source/spec.ts';
 import { errorCodes } from '../values/data-error.ts';
+import type { Row } from '../values/value.ts';
 
 const source = z.string().min(1);
 
@@ -28,6 +29,15 @@ export function workspaceSpec<Given extends z.ZodType>(parameter: Given, step: z
     title: z.string().optional().describe('A short name for people.'),
     description: z.string().optional().describe('What the workspace does.'),
     parameters: z.record(identifier, parameter).default({}).describe('What a run is given, in scope as `params`.'),
+    state: z
+      .record(identifier, anyValue)
+      .optional()
+      .describe('What `remember` keeps between runs, with first values. In scope as `state`.'),
+    transaction: z
+      .string()
+      .min(1)
+      .optional()
+      .describe('A connection on which all `sql` steps commit together before the answer, or not at all.'),
     steps: z.array(step).min(1).describe('The pipeline.'),
   });
 }
@@ -37,7 +47,9 @@ const outline = workspaceSpec(z.unknown(), z.unknown());
 /** All that other files need to know of a workspace. */
 export interface Declaration extends Signature {
   file: string;
+  title: string | undefined;
   description: string | undefined;
+  state: Row | undefined;
   /** It has a `todo` step. */
   unfinished: boolean;
 }
@@ -48,7 +60,9 @@ export function declareWorkspace(name: string, file: string, at: Cursor): Declar
   return {
     name,
     file,
+    title: spec?.title,
     description: spec?.description,
+    state: spec?.state,
     parameters: new Map(parameters.map(([key, entry]) => [key, readParameter(entry)])),
     unfinished: at
       .at('steps')

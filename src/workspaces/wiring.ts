@@ -91,6 +91,7 @@ function toNode(part: Part, plan: Plan, index: number, wires: readonly Wire[]): 
     plan,
     owns: 'shared',
     ports: portsOf(part).map((name, port) => ({ name, edges: outputs.filter((out) => out.port === port).map(toEdge) })),
+    edges: outputs.map(toEdge),
     inputs: inputs.length,
     sideInputs: inputs.filter(({ side }) => side).length,
   };

@@ -1,0 +1,3 @@
+import type { Step } from '../../pipeline/step.ts';
+
+export const geometrySteps: readonly Step[] = [];

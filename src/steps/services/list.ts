@@ -1,0 +1,3 @@
+import type { Step } from '../../pipeline/step.ts';
+
+export const serviceSteps: readonly Step[] = [];
