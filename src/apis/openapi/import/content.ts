@@ -1,6 +1,6 @@
 import type { Cursor } from '../../../source/cursor.ts';
 import { canonicalJson } from '../../../values/compare.ts';
-import type { Row, Value } from '../../../values/value.ts';
+import { isRow, type Row, type Value } from '../../../values/value.ts';
 import { essence, kindOf } from '../../body.ts';
 import { responseSpec } from '../../spec.ts';
 import { JSON_TYPE, present } from '../document.ts';
@@ -17,7 +17,7 @@ export const isJson = ({ type }: Media) => kindOf(essence(type)) === 'json';
 /** The values under `example` and `examples`. */
 export function examplesAt(at: Cursor, foreign: Foreign): Value[] {
   const examples = at.at('examples');
-  const named = examples.entries().map(([, entry]) => foreign.end(entry)?.at('value'));
+  const named = examples.entries().map(([, entry]) => (isRow(entry.value) ? foreign.end(entry)?.at('value') : entry));
   const all = [at.at('example'), ...(Array.isArray(examples.value) ? examples.items() : named)];
   return all.map((entry) => (entry && dataAt(entry)) ?? null).filter((value) => value !== null);
 }

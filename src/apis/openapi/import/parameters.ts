@@ -58,7 +58,11 @@ function declare(at: Cursor, foreign: Foreign, schemas: Schemas): Row {
   const [[, media] = []] = at.at('content').entries();
   const written = (media ?? at).at('schema');
   const converted = schemas.convert(written);
-  const { description, deprecated, ...schema }: Row = isRow(converted) ? converted : converted ? {} : { not: {} };
+  const { description, deprecated, required, examples, ...schema }: Row = isRow(converted)
+    ? converted
+    : converted
+      ? {}
+      : { not: {} };
   const types = [foreign.end(written)?.at('type').value].flat();
   const [place, style = 'form'] = [at.at('in').value, at.at('style').value];
   const isList = types.includes('array');
@@ -70,11 +74,10 @@ function declare(at: Cursor, foreign: Foreign, schemas: Schemas): Row {
   const isRequired = place !== 'path' && isTrue(at.at('required'));
   const hasCommas = place === 'query' && at.at('explode').value === false && (isList || schema.type === undefined);
   return present({
-    // The parameter's own `required` would take the place of its schema's.
-    ...(isRequired && schema.required !== undefined ? { allOf: [schema] } : schema),
-    examples:
-      unlessEmpty(examplesAt(media ?? at, foreign)) ?? (isRequired && schema.required ? undefined : schema.examples),
-    ...(isRequired && { required: true }),
+    // The parameter's own `required` takes the place of its schema's.
+    ...(isRequired && required !== undefined ? { allOf: [{ ...schema, required }] } : schema),
+    examples: unlessEmpty(examplesAt(media ?? at, foreign)) ?? examples,
+    required: isRequired || required,
     ...(hasCommas && { explode: false }),
     deprecated: isTrue(at.at('deprecated')) || deprecated || undefined,
     description: textAt(at.at('description')) ?? description,

@@ -41,9 +41,11 @@ export function responsesOf(operation: Cursor, foreign: Foreign, schemas: Schema
     foreign.loseOthers(at, 'description content');
     const description = textAt(at.at('description'));
     const { schema, types } = oneSchema(media, foreign, schemas);
+    // A manual response sends text as text, unless it is declared as JSON.
+    const isText = isAnswer && typeof answer.respond.body === 'string';
     const response = present({
       description: description === usualDescription(status) ? undefined : description,
-      contentType: contentTypeOf(types, schema !== undefined),
+      contentType: contentTypeOf(types, schema !== undefined && !isText),
       schema,
     });
     return [[status, response]];
@@ -56,7 +58,8 @@ function exampleAnswer(responses: readonly Response[], foreign: Foreign): { key:
   const matching = (form: RegExp) => unlessNone(responses.filter(({ status }) => form.test(status)));
   for (const { status: key, media } of matching(/^2\d\d$/) ?? matching(/^2XX$/) ?? matching(/^default$/) ?? []) {
     const ordered = [...media.filter(isJson), ...media.filter((one) => !isJson(one))].map(({ at }) => at);
-    const places = [...ordered, ...ordered.slice(0, 1).flatMap((at) => foreign.chain(at.at('schema')))];
+    const schema = ordered.map((at) => at.at('schema')).find(({ value }) => value !== undefined);
+    const places = [...ordered, ...(schema ? foreign.chain(schema) : [])];
     const [example] = places.flatMap((at) => examplesAt(at, foreign));
     if (example === undefined || key === '204') continue;
     const status = Number(key) > 200 ? Number(key) : undefined;
