@@ -1,7 +1,7 @@
 import type { Identity } from '../access/gate.ts';
 import { allows } from '../access/rule.ts';
 import type { Security } from '../access/spec.ts';
-import { type Maybe, then } from '../pipeline/flow.ts';
+import { andThen, type Maybe } from '../pipeline/flow.ts';
 import { formatDuration } from '../values/units.ts';
 import { type Call, type Host, type Reply, withHeaders } from './call.ts';
 import type { Settings } from './endpoint.ts';
@@ -11,7 +11,7 @@ const challenge = { 'www-authenticate': 'Bearer realm="millrace", Basic realm="m
 
 /** Finds out who calls, and notes it on the call. */
 export function identify(call: Call, { gate }: Pick<Host, 'gate'>): Maybe<Identity> {
-  return then(gate.identify(call.header('authorization'), call), (identity) => {
+  return andThen(gate.identify(call.header('authorization'), call), (identity) => {
     call.user = identity.user;
     return identity;
   });
@@ -40,7 +40,7 @@ export function guarded<Extra>(
 ): typeof next {
   if (security === 'public' && !rateLimit && !needsUser) return next;
   return (call, extra, host) =>
-    then(identify(call, host), (identity) => {
+    andThen(identify(call, host), (identity) => {
       const refusal = refusalFor(security, identity);
       if (refusal || !rateLimit) return refusal ?? next(call, extra, host);
       const caller = identity.user ? identity.key : `address ${call.address()}`;

@@ -1,6 +1,6 @@
 import { Readable } from 'node:stream';
 import { RunFailure } from '../pipeline/failure.ts';
-import { type Maybe, then } from '../pipeline/flow.ts';
+import { andThen, type Maybe } from '../pipeline/flow.ts';
 import { toJson } from '../values/json.ts';
 import type { Row } from '../values/value.ts';
 import { type Body, type BodyDeclaration, bodyReader, noBody } from './body.ts';
@@ -34,7 +34,7 @@ export function handlerOf(endpoint: Endpoint): Handler {
   function proceed(call: Call, { path, query, headers }: InputValues, body: Body, host: Host): Maybe<Reply> {
     try {
       const values = valuesOf({ call, path, query, headers, body: body.value }, body, host.services);
-      return then(answer(call, values, body, host), (reply) => compress(reply, call));
+      return andThen(answer(call, values, body, host), (reply) => compress(reply, call));
     } catch (error) {
       body.uploads?.discard();
       return fail(error, host);
@@ -81,7 +81,7 @@ function answerer(endpoint: Endpoint, responder: Responder): Answerer {
   function produce(call: Call, values: Row, body: Body, host: Host, onGone: Call['onGone'], hold?: number) {
     if (constant && !host.checkResponses) return constant;
     const timeout = settings.timeout ?? host.services.limits.job;
-    return then(responder.answer(values, { body, timeout, onGone, hold }, host), (outcome) => {
+    return andThen(responder.answer(values, { body, timeout, onGone, hold }, host), (outcome) => {
       const reply = toReply(outcome, formatFor(call), host);
       if (responder.constant && !host.checkResponses) constant = reply;
       return reply;
@@ -99,7 +99,7 @@ function answerer(endpoint: Endpoint, responder: Responder): Answerer {
   if (method === 'GET' || method === 'HEAD') return direct;
 
   return (call, values, body, host) =>
-    then(direct(call, values, body, host), (reply) => {
+    andThen(direct(call, values, body, host), (reply) => {
       if (reply.status >= 400) return reply;
       // A streamed answer begins before its run has written anything.
       if (reply.body instanceof Readable) reply.body.once('end', () => purgeAfter(endpoint, host));

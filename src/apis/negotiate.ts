@@ -4,7 +4,7 @@ import { constants, createGzip, gzip, gzipSync } from 'node:zlib';
 import { parseAccept } from 'hono/utils/accept';
 import type { Format } from '../formats/format.ts';
 import { formats } from '../formats/formats.ts';
-import { type Maybe, then } from '../pipeline/flow.ts';
+import { andThen, type Maybe } from '../pipeline/flow.ts';
 import type { Call, Reply } from './call.ts';
 
 /** The format that the caller likes best. `undefined` if any will do, or if it names none that exists. */
@@ -45,5 +45,5 @@ export function compress(reply: Reply, call: Call): Maybe<Reply> {
   const bytes =
     (typeof body !== 'string' && compressed.get(body)) || (body.length < AT_ONCE ? gzipSync : gzipLater)(body, fast);
   if (typeof body !== 'string') compressed.set(body, bytes);
-  return then(bytes, encoded);
+  return andThen(bytes, encoded);
 }

@@ -2,7 +2,7 @@ import { RegExpRouter } from 'hono/router/reg-exp-router';
 import { SmartRouter } from 'hono/router/smart-router';
 import { TrieRouter } from 'hono/router/trie-router';
 import { compileCors } from '../access/cors.ts';
-import { type Maybe, then } from '../pipeline/flow.ts';
+import { andThen, type Maybe } from '../pipeline/flow.ts';
 import { type Call, type Host, type Reply, withHeaders } from './call.ts';
 import type { Endpoint } from './endpoint.ts';
 import { type Handler, handlerOf } from './handler.ts';
@@ -52,7 +52,7 @@ export function dispatcher(endpoints: readonly Endpoint[], corsSpec: ApiSpec['co
   if (!cors) return route;
 
   return (call, path, host) =>
-    then(route(call, path, host), (reply) => {
+    andThen(route(call, path, host), (reply) => {
       if (reply.status === 204 && call.method === 'OPTIONS') return reply;
       const headers = cors.headers(call.header('origin'));
       const vary = [reply.headers.vary, headers.vary].filter(Boolean).join(', ');

@@ -2,7 +2,7 @@
 export type Maybe<T> = T | Promise<T>;
 export type Flow = Maybe<void>;
 
-export function then<T, R>(value: Maybe<T>, next: (value: T) => Maybe<R>): Maybe<R> {
+export function andThen<T, R>(value: Maybe<T>, next: (value: T) => Maybe<R>): Maybe<R> {
   return value instanceof Promise ? value.then(next) : next(value);
 }
 

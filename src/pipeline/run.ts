@@ -9,7 +9,7 @@ import { type Answer, type Bid, chooseAnswer, type Head, noContent, type Outcome
 import { abandoned, type Deadline } from './deadline.ts';
 import { RunFailure } from './failure.ts';
 import type { Staged } from './files.ts';
-import { BATCH, type Flow, inBatches, inOrder, type Maybe, then } from './flow.ts';
+import { andThen, BATCH, type Flow, inBatches, inOrder, type Maybe } from './flow.ts';
 import type { Edge } from './graph.ts';
 import type { Runnable, Services } from './services.ts';
 import { Station, type StepCounts } from './station.ts';
@@ -103,7 +103,7 @@ export class Run {
     let work: Maybe<Answer>;
     try {
       this.#stations = this.request.workspace.graph.nodes.map((node) => new Station(node, this));
-      work = then(this.#feed(), () => this.#conclude());
+      work = andThen(this.#feed(), () => this.#conclude());
     } catch (error) {
       if (!this.#staged && !this.#cleanups) return { ok: false, failure: RunFailure.from(error) };
       work = Promise.reject(error);
@@ -217,7 +217,7 @@ export class Run {
     return inOrder(edges, (edge) => {
       const station = this.station(edge);
       const fed = inBatches(input, (batch) => station.receive(batch, edge));
-      return then(fed, () => station.finish(edge));
+      return andThen(fed, () => station.finish(edge));
     });
   }
 
@@ -234,7 +234,7 @@ export class Run {
     const answer = this.#stream ? noContent : chooseAnswer(this.bids);
     const { parent } = this.request;
     if (!parent) this.deadline.release();
-    return then(this.#staged && this.#commit(this.#staged, parent), () => {
+    return andThen(this.#staged && this.#commit(this.#staged, parent), () => {
       this.#cleanUp();
       return answer;
     });

@@ -1,7 +1,7 @@
 import { DataError } from '../values/data-error.ts';
 import { copyRow, isRow, type Row } from '../values/value.ts';
 import { RunFailure } from './failure.ts';
-import { BATCH, type Flow, inOrder, then } from './flow.ts';
+import { andThen, BATCH, type Flow, inOrder } from './flow.ts';
 import { type Edge, type GraphNode, MAIN, REJECTED } from './graph.ts';
 import type { Run } from './run.ts';
 import type { Operator, Output, Ownership, Port } from './step.ts';
@@ -135,7 +135,7 @@ export class Station implements Output {
     const held = side && --this.#openSides === 0 ? this.#held : undefined;
     if (!held) return this.#endIfLast();
     this.#held = undefined;
-    return then(
+    return andThen(
       inOrder(held, (rows) => this.#work(rows)),
       () => this.#endIfLast(),
     );
@@ -146,7 +146,7 @@ export class Station implements Output {
     const operator = this.#operator;
     const ended =
       operator.end &&
-      then(
+      andThen(
         this.#guard(() => operator.end?.()),
         () => this.flush(),
       );
@@ -163,7 +163,7 @@ export class Station implements Output {
   #feed(rows: readonly Row[], from: number): Flow {
     const operator = this.#operator;
     if ('batch' in operator) {
-      return then(
+      return andThen(
         this.#guard(() => operator.batch(rows)),
         () => this.flush(),
       );
@@ -177,7 +177,7 @@ export class Station implements Output {
       } catch (error) {
         this.#refuse(row, error);
       }
-      if (this.#main.rows.length > BATCH) pending = then(pending, () => this.flush()) ?? undefined;
+      if (this.#main.rows.length > BATCH) pending = andThen(pending, () => this.flush()) ?? undefined;
       if (pending) return pending.then(() => this.#run.deadline.checkpoint()).then(() => this.#feed(rows, index + 1));
     }
     return this.flush();

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Answer, Outcome } from '../pipeline/answer.ts';
 import { codeOfStatus, RunFailure } from '../pipeline/failure.ts';
-import { type Flow, then } from '../pipeline/flow.ts';
+import { andThen, type Flow } from '../pipeline/flow.ts';
 import { bindParameters, compileArguments, isRequired } from '../pipeline/parameters.ts';
 import { toRecords } from '../pipeline/render.ts';
 import { Run } from '../pipeline/run.ts';
@@ -97,14 +97,14 @@ export const call = defineStep({
 
     return {
       effects: true,
-      start: (run, out) => ({ each: (row) => then(start(run, row), (outcome) => accept(run, out, row, outcome)) }),
+      start: (run, out) => ({ each: (row) => andThen(start(run, row), (outcome) => accept(run, out, row, outcome)) }),
     };
   },
 });
 
 /** A failure that nothing catches keeps the place inside the called workspace. */
 function refuse(run: Run, out: Output, row: Row, failure: RunFailure): Flow {
-  return then(run.deadline.checkpoint(), () => {
+  return andThen(run.deadline.checkpoint(), () => {
     if (!(failure.cause instanceof DataError)) throw failure;
     try {
       out.reject(row, failure.cause);

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { readOptions } from '../formats/options.ts';
-import { type Maybe, then } from '../pipeline/flow.ts';
+import { andThen, type Maybe } from '../pipeline/flow.ts';
 import { formatOfFile } from '../pipeline/records.ts';
 import { fieldName, fieldNames, uses } from '../pipeline/specs.ts';
 import { defineStep, type Operator, type Output } from '../pipeline/step.ts';
@@ -94,7 +94,7 @@ export const join = defineStep({
           each(row) {
             if (byRecord || !current) current = indexOf(services, file.evaluate(scope, row));
             if (!(current instanceof Promise)) return send(row, current.matches(row));
-            return then(current, (index) => {
+            return andThen(current, (index) => {
               current = index;
               send(row, index.matches(row));
             });
