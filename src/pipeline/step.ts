@@ -98,6 +98,8 @@ export interface Example {
   /** The run's result, or the message that it fails with. */
   output?: Value;
   error?: string;
+  /** What it needs that a bare project lacks, such as "a PostgreSQL connection". Such an example has a test of its own. */
+  needs?: string;
 }
 
 export interface Step<Spec extends z.ZodType = z.ZodType> {
