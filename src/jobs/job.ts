@@ -77,7 +77,10 @@ export interface Jobs {
    * if the store is away, `limits.queuedJobs` is reached or the server is stopping; nothing is then kept.
    */
   submit(jobs: readonly NewJob[], entries?: Change['entries']): Promise<number[]>;
-  /** Resolves once the job's end is on disk. Ask in the turn in which `submit` resolves; `undefined` if it is not pending. */
+  /**
+   * Resolves once the job's end is on disk. Ask in the turn in which `submit` resolves; `undefined` if it is not pending.
+   * If the server stops first, this and `cancel` reject as `submit` does.
+   */
   ended(id: number): Promise<Ended> | undefined;
   /** Resolves once the job has ended: false if it was not pending, or ended of itself first. */
   cancel(id: number): Promise<boolean>;
