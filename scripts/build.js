@@ -20,9 +20,10 @@ const bundled = [
   'sonic-boom',
 ];
 
-rmSync('dist', { recursive: true, force: true });
+// Old chunks stay unless asked, since a server that is running may yet load one.
+if (process.argv.includes('--clean')) rmSync('dist', { recursive: true, force: true });
 await build({
-  entryPoints: { millrace: 'src/cli/main.ts' },
+  entryPoints: { millrace: 'src/cli/main.ts', engine: 'src/server/engine.ts', 'store-worker': 'src/store/worker.ts' },
   outdir: 'dist',
   bundle: true,
   splitting: true,

@@ -71,13 +71,15 @@ export function problemsOf(files) {
 }
 
 /** Runs a workspace in this process. Gives `result` (its JSON, or else its text) and `answer`, or `error` and `failure`. */
-export async function runWorkspace(yaml, { files = {}, params = {}, input, timeout = 20_000 } = {}) {
+export async function runWorkspace(yaml, { files = {}, params = {}, input, timeout = 20_000, variables = {} } = {}) {
   const project = makeProject({ ...files, 'workspaces/test/main.yaml': yaml });
   const { revision, problems } = project.load();
   if (!revision) throw new Error(problems.map(headline).join('\n'));
   const logged = [];
-  const { settings } = resolveSettings(revision.config, project.root, {});
-  const services = makeServices(revision, settings, { write: (_, message) => logged.push(message) }, new Connections());
+  const { settings } = resolveSettings(revision.config, project.root, variables);
+  const connections = new Connections();
+  onTestFinished(() => connections.close());
+  const services = makeServices(revision, settings, { write: (_, message) => logged.push(message) }, connections);
   const workspace = revision.workspaces.get('test/main');
   try {
     const bound = bindParameters(workspace, params, (name) => name);

@@ -59,6 +59,9 @@ export interface Surroundings extends Pick<Linker, 'path'> {
   workspace(at: Cursor): Declaration | undefined;
   /** Checks the users and roles of a `security` rule. */
   rule(at: Cursor): void;
+  queue(at: Cursor): void;
+  /** The `vars` that hold secrets. */
+  secretVars: readonly string[];
 }
 
 export interface Parent {
@@ -85,6 +88,7 @@ export function linkEndpoint(written: string, at: Cursor, api: Parent, around: S
   else if (at.at('workspace').value === undefined) misplaced('with', '"with" needs a "workspace"');
   if (spec.respond) for (const name of ['async', 'queue'] as const) misplaced(name, 'a manual response runs no job');
   around.rule(at.at('security'));
+  around.queue(at.at('queue'));
 
   function schemaAt(place: Cursor): Schema | undefined {
     const schema = place.value === undefined ? undefined : readSchema(place, Object.keys(schemas.definitions));
@@ -103,7 +107,8 @@ export function linkEndpoint(written: string, at: Cursor, api: Parent, around: S
 
   const names = requestNames(inputs, around.names);
   const workspace = spec.workspace === undefined ? undefined : around.workspace(at.at('workspace'));
-  const assigned = workspace && workspaceResponder({ at, workspace, inputs, body, names });
+  const assigned =
+    workspace && workspaceResponder({ at, namespace, workspace, inputs, body, names, secretVars: around.secretVars });
   const responder = assigned ?? (spec.respond && manualResponder(at.at('respond'), names));
   for (const name of workspace ? fileParameters(workspace) : []) {
     if (typeof at.at('with', name).value === 'string') around.path(at.at('with', name), 'read');

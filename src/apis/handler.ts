@@ -1,17 +1,15 @@
-import { Readable } from 'node:stream';
 import { RunFailure } from '../pipeline/failure.ts';
 import { andThen, type Maybe } from '../pipeline/flow.ts';
-import { toJson } from '../values/json.ts';
-import type { Row } from '../values/value.ts';
+import { answerer } from './answerer.ts';
 import { type Body, type BodyDeclaration, bodyReader, noBody } from './body.ts';
 import type { Call, Host, Reply } from './call.ts';
 import type { Endpoint } from './endpoint.ts';
 import { guarded } from './guard.ts';
 import { type InputValues, inputsReader } from './inputs.ts';
-import { acceptedFormat, compress } from './negotiate.ts';
+import { compress } from './negotiate.ts';
 import { problem } from './problem-document.ts';
 import { declaredLength, tooLarge } from './receive.ts';
-import { failureReply, replier } from './reply.ts';
+import { failureReply } from './reply.ts';
 import { fileParameters, type Responder } from './responder.ts';
 
 /** `path` holds the values of the route's parameters, still percent-encoded. */
@@ -68,47 +66,4 @@ function bodyReaderOf(
     if ((declaredLength(call) ?? 0) > limits.body) throw tooLarge(limits, 'body');
     return noBody;
   };
-}
-
-type Answerer = (call: Call, values: Row, body: Body, host: Host) => Maybe<Reply>;
-
-function answerer(endpoint: Endpoint, responder: Responder): Answerer {
-  const { method, settings, workspace } = endpoint;
-  const toReply = replier(endpoint);
-  const formatFor = workspace ? acceptedFormat : () => undefined;
-  let constant: Reply | undefined;
-
-  function produce(call: Call, values: Row, body: Body, host: Host, onGone: Call['onGone'], hold?: number) {
-    if (constant && !host.checkResponses) return constant;
-    const timeout = settings.timeout ?? host.services.limits.job;
-    return andThen(responder.answer(values, { body, timeout, onGone, hold }, host), (outcome) => {
-      const reply = toReply(outcome, formatFor(call), host);
-      if (responder.constant && !host.checkResponses) constant = reply;
-      return reply;
-    });
-  }
-
-  if (settings.cache) {
-    return (call, values, body, host) => {
-      const variant = `${host.fingerprint(endpoint)}${formatFor(call)?.name ?? ''}${toJson(values)}`;
-      const hold = host.cache.maxEntryBytes;
-      return host.cache.answer(endpoint, variant, call, (onGone) => produce(call, values, body, host, onGone, hold));
-    };
-  }
-  const direct: Answerer = (call, values, body, host) => produce(call, values, body, host, (stop) => call.onGone(stop));
-  if (method === 'GET' || method === 'HEAD') return direct;
-
-  return (call, values, body, host) =>
-    andThen(direct(call, values, body, host), (reply) => {
-      if (reply.status >= 400) return reply;
-      // A streamed answer begins before its run has written anything.
-      if (reply.body instanceof Readable) reply.body.once('end', () => purgeAfter(endpoint, host));
-      else purgeAfter(endpoint, host);
-      return reply;
-    });
-}
-
-function purgeAfter({ namespace, spec: { purges } }: Endpoint, { cache }: Host): void {
-  if (!purges) cache.purge(namespace);
-  else for (const key of purges) cache.purge(namespace, key);
 }

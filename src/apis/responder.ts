@@ -66,6 +66,9 @@ export const fileParameters = ({ parameters }: Declaration) =>
 export interface Assignment {
   /** The endpoint. */
   at: Cursor;
+  namespace: string;
+  /** The `vars` that hold secrets. */
+  secretVars: readonly string[];
   workspace: Declaration;
   inputs: readonly Input[];
   body: BodyDeclaration | undefined;
@@ -81,10 +84,34 @@ export function workspaceResponder(assignment: Assignment): Responder & { needsU
     (input) => input.in !== 'headers' && workspace.parameters.has(input.name) && !given.has(input.name),
   );
   const needsUpdating = checkAssignment(assignment, new Set(given.keys()), fills, use);
+  for (const [name, { references }] of given) {
+    const secret = assignment.secretVars.find((held) =>
+      references.some(([root, field = held]) => root === 'vars' && field === held),
+    );
+    if (secret)
+      at.at('with', name).error(
+        `vars.${secret} holds a secret, and the job history keeps parameters; read it in the workspace`,
+      );
+  }
   for (const name of fileParameters(workspace)) {
     const template = given.get(name);
     const isPinned = !template || !uses(template, 'request') || /^[\w-]+\//.test(String(at.at('with', name).value));
     if (!isPinned) at.at('with', name).error(`${callerPath(name)}, or start the path with its folder`);
+  }
+
+  const known = new WeakMap<Services, Services>();
+  /** What the workspace logs belongs to this API's log too. */
+  function tagged(services: Services): Services {
+    let own = known.get(services);
+    if (!own) {
+      const api = assignment.namespace;
+      own = {
+        ...services,
+        log: { write: (level, text, fields) => services.log.write(level, text, { api, ...fields }) },
+      };
+      known.set(services, own);
+    }
+    return own;
   }
 
   function label(name: string): string {
@@ -117,7 +144,8 @@ export function workspaceResponder(assignment: Assignment): Responder & { needsU
         const message = `${runs.active} requests are being answered already (limits.runs)`;
         return { ok: false, failure: new RunFailure(new DataError('unavailable', message, { status: 503 })) };
       }
-      const services = uploads ? { ...shared, files: uploads.over(shared.files) } : shared;
+      const own = tagged(shared);
+      const services = uploads ? { ...own, files: uploads.over(own.files) } : own;
       const deadline = new Deadline(timeout);
       const run = new Run({ workspace: runnable, params, input, services, deadline, hold, source: 'api' });
       const outcome = run.start();
@@ -160,6 +188,12 @@ function checkAssignment(
     const [input, second] = fills.filter((candidate) => candidate.name === name);
     if (second) second.at.error(`"${name}" is in both the path and the query; choose one under "with"`, 'key');
     if (input && parameter.type === 'file') where(input).error(callerPath(name), 'key');
+    if (input && parameter.type === 'connection' && !parameter.enum) {
+      where(input).error(
+        `a caller could pick any connection as "${name}"; list the allowed ones under the parameter's "enum"`,
+        'key',
+      );
+    }
     const isUpload = parameter.type === 'file' && takesUploads && body?.required;
     const isCertain = input ? input.required || (input.schema.default ?? null) !== null : given.has(name) || isUpload;
     if (isCertain || !isRequired(parameter)) continue;

@@ -19,9 +19,13 @@ function port(text: string): number {
   return Number(text);
 }
 
-function assignment(text: string, earlier: string[] = []): string[] {
-  if (!/^[^=]+=/.test(text)) throw new InvalidArgumentError('Expected name=value.');
+function collect(text: string, earlier: string[] = []): string[] {
   return [...earlier, text];
+}
+
+function assignment(text: string, earlier?: string[]): string[] {
+  if (!/^[^=]+=/.test(text)) throw new InvalidArgumentError('Expected name=value.');
+  return collect(text, earlier);
 }
 
 const program = new Command('millrace')
@@ -90,6 +94,25 @@ program
   .description("print TypeScript types for the APIs' schemas")
   .argument('[namespace]', 'only those of one API')
   .action(lazily(async () => (await import('./types.ts')).types));
+
+program
+  .command('jobs')
+  .description('list jobs, newest first')
+  .option('--status <status>', 'only those with this status; repeat for more', collect)
+  .option('--workspace <repository/name>', 'only those of this workspace')
+  .option('--queue <name>', 'only those of this queue')
+  .option('--limit <count>', 'how many to list')
+  .option('--url <url>', 'ask this server, with the token in MILLRACE_TOKEN')
+  .action(lazily(async () => (await import('./jobs.ts')).jobs));
+
+program
+  .command('logs')
+  .description("print a job's log, or that of APIs")
+  .argument('[job]', "the job's id")
+  .option('--api <namespace>', 'the log of this API; repeat for more', collect)
+  .option('-f, --follow', 'keep printing lines as they come')
+  .option('--url <url>', 'ask this server, with the token in MILLRACE_TOKEN')
+  .action(lazily(async () => (await import('./logs.ts')).logs));
 
 program
   .command('token')

@@ -12,10 +12,12 @@ import { render } from '../pipeline/render.ts';
 import { type Input, Run } from '../pipeline/run.ts';
 import type { Log, Runnable, Services } from '../pipeline/services.ts';
 import { Uploads } from '../pipeline/uploads.ts';
-import { workspaceName } from '../project/revision.ts';
+import { needsOf, workspaceName } from '../project/revision.ts';
 import { Connections } from '../runtime/connections.ts';
+import { localServer } from '../runtime/local-server.ts';
 import { makeServices } from '../runtime/services.ts';
 import { redact, resolveSettings } from '../runtime/settings.ts';
+import { withState } from '../runtime/state.ts';
 import { printable } from '../server/log.ts';
 import { suggest, unknown } from '../source/suggest.ts';
 import { messageOf } from '../values/data-error.ts';
@@ -33,7 +35,9 @@ export async function run(options: Globals & { param?: string[]; input?: string 
   const uploads = new Uploads();
   const clean = (text: string) => printable(redact(uploads.plain(text), secrets));
   const log: Log = { write: (level, message) => tell(`${level}: ${clean(message)}`) };
-  const shared = makeServices(revision, settings, log, new Connections());
+  const storeFolder = resolve(revision.root, settings.store);
+  const connections = new Connections();
+  const shared = makeServices(revision, settings, log, connections, localServer(storeFolder));
   const services = { ...shared, files: uploads.over(shared.files) };
   const params = parametersOf(
     workspace,
@@ -47,13 +51,25 @@ export async function run(options: Globals & { param?: string[]; input?: string 
   const deadline = new Deadline(settings.limits.job);
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => deadline.stop(abandoned()));
   try {
-    const outcome = await new Run({ workspace, params, input, services, deadline, source: 'command' }).start();
-    if (!outcome.ok) throw outcome.failure;
-    await printAnswer(outcome.answer, options.json);
+    await withState(storeFolder, needsOf(revision, workspace.name).remembering, async (states) => {
+      const outcome = await new Run({
+        workspace,
+        params,
+        input,
+        services,
+        deadline,
+        states,
+        source: 'command',
+      }).start();
+      if (!outcome.ok) throw outcome.failure;
+      await printAnswer(outcome.answer, options.json);
+    });
   } catch (error) {
     if (error instanceof Failure) throw error;
     const failure = RunFailure.from(error);
     throw new Failure([clean(failure.describe()), ...Object.values(failure.trace())].join('\n'));
+  } finally {
+    await connections.close();
   }
 }
 

@@ -41,6 +41,7 @@ export async function serve(options: Globals & { port?: number; host?: string })
   log.flush();
 
   await signalled;
+  process.once('SIGINT', () => process.exit(130));
   log.write('info', 'stopping, once the requests under way are answered');
   await server.stop();
   await flush();

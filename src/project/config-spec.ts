@@ -1,7 +1,10 @@
 import * as z from 'zod';
 import { oidcSpec, trustProxySpec, userSpec } from '../access/spec.ts';
+import { connectionSpec } from '../connections/connections.ts';
+import { enginesSpec, queuesSpec } from '../jobs/spec.ts';
 import { identifier, valueMap } from '../pipeline/specs.ts';
 import { limitsSpec } from '../values/limits.ts';
+import { duration } from '../values/units.ts';
 
 const port = z.int().min(0).max(65_535);
 
@@ -38,6 +41,16 @@ export const settingsSpec = z.strictObject({
     .default({})
     .describe('Who may sign in.'),
   oidc: oidcSpec.optional().describe('An OpenID Connect issuer whose tokens are accepted.'),
+  connections: z
+    .record(identifier, connectionSpec)
+    .default({})
+    .describe('The services and databases that steps reach.'),
+  engines: enginesSpec,
+  queues: queuesSpec,
+  history: z
+    .strictObject({ keep: duration.prefault('30d').describe('How long a job stays after it has ended, with its log.') })
+    .prefault({})
+    .describe('What is kept of past jobs.'),
   limits: limitsSpec.prefault({}).describe('Where the server refuses more.'),
 });
 
@@ -46,4 +59,9 @@ export const environmentsSpec = z
   .optional()
   .describe('Settings by environment. `--env <name>` merges one over the rest.');
 
-export type Settings = z.output<typeof settingsSpec>;
+type Parsed = z.output<typeof settingsSpec>;
+
+/** A connection whose secret is missing stays, to fail with that reason when it is used. */
+export interface Settings extends Omit<Parsed, 'connections'> {
+  connections: Record<string, Parsed['connections'][string] | { type: string; missing: string }>;
+}

@@ -1,5 +1,7 @@
+import { literalCredentials } from '../connections/connections.ts';
 import type { Compiled, Names } from '../expression/scope.ts';
 import { compileTemplate, hasExpression } from '../expression/template.ts';
+import { checkJobsConfig } from '../jobs/spec.ts';
 import { builtInFolders } from '../pipeline/files.ts';
 import { uploadFolder } from '../pipeline/uploads.ts';
 import { Cursor } from '../source/cursor.ts';
@@ -70,7 +72,9 @@ function check(locator: Locator, value: Row, problems: Problem[], literals: Set<
 
   const expressions = new Map<string, Compiled>();
   for (const leaf of leaves(at)) {
-    if (typeof leaf.value !== 'string' || !hasExpression(leaf.value)) continue;
+    // An engine rule is about engines, and is evaluated for each of them.
+    const isRule = leaf.path[0] === 'queues' && leaf.path.at(-1) === 'match';
+    if (typeof leaf.value !== 'string' || !hasExpression(leaf.value) || isRule) continue;
     const compiled = compileTemplate(leaf, names);
     expressions.set(leaf.value, compiled);
     const whole = compiled.references.find((path) => path.length < 2);
@@ -92,6 +96,13 @@ function check(locator: Locator, value: Row, problems: Problem[], literals: Set<
         'key',
       );
   }
+  for (const [, connection] of at.at('connections').entries()) {
+    for (const { path, value: literal } of literalCredentials(connection.value)) {
+      literals.add(literal);
+      connection.at(...path).error('a credential must not stand in the file; write it as ${{ secrets.NAME }}', 'key');
+    }
+  }
+  checkJobsConfig(at);
   for (const [name, folder] of at.at('folders').entries()) {
     const isReserved = name === uploadFolder || (builtInFolders.includes(name) && name !== 'data');
     if (isReserved) folder.error(`the folder "${name}" is built in; choose another name`, 'key');
@@ -102,6 +113,13 @@ function check(locator: Locator, value: Row, problems: Problem[], literals: Set<
 function leaves(at: Cursor): Cursor[] {
   if (Array.isArray(at.value)) return at.items().flatMap(leaves);
   return isRow(at.value) ? at.entries().flatMap(([, inner]) => leaves(inner)) : [at];
+}
+
+export function secretVars({ locator, value, expressions }: Config): string[] {
+  const holdsSecret = (leaf: Cursor) =>
+    expressions.get(String(leaf.value))?.references.some(([name]) => name === 'secrets');
+  const vars = new Cursor(locator, value, []).at('vars').entries();
+  return vars.flatMap(([name, at]) => (leaves(at).some(holdsSecret) ? name : []));
 }
 
 /** The names under one of the config's maps. They are always literal. */

@@ -2,6 +2,7 @@ import { builtInRoles } from '../access/rule.ts';
 import { type Api, type ApiDeclaration, declareApi, linkApi } from '../apis/api.ts';
 import type { Surroundings as ApiSurroundings } from '../apis/endpoint.ts';
 import { hasExpression } from '../expression/template.ts';
+import { defaultQueue } from '../jobs/spec.ts';
 import { builtInFolders } from '../pipeline/files.ts';
 import { Cursor } from '../source/cursor.ts';
 import { fileProblem, isError, orderProblems, type Problem } from '../source/problem.ts';
@@ -13,7 +14,7 @@ import { formatSize } from '../values/units.ts';
 import { linkWorkspace, type Workspace, type Surroundings as WorkspaceSurroundings } from '../workspaces/link.ts';
 import { checkPath } from '../workspaces/paths.ts';
 import { type Declaration, declareWorkspace } from '../workspaces/spec.ts';
-import { type Config, loadConfig, namesUnder } from './config.ts';
+import { type Config, loadConfig, namesUnder, secretVars } from './config.ts';
 import { type Ask, Stage } from './memo.ts';
 import { digest, type Revision, workspaceName } from './revision.ts';
 import { configNames, isDefinition, type ProjectFile, type Snapshot } from './snapshot.ts';
@@ -124,6 +125,8 @@ export class Loader {
         .at('connections')
         .entries()
         .map(([key, entry]) => `${key} ${entry.at('type').value}`),
+      secretVars: secretVars(config),
+      queues: namesUnder(config, 'queues'),
       users: namesUnder(config, 'users'),
       roles,
       oidc: namesUnder(config, 'oidc'),
@@ -185,7 +188,9 @@ export class Loader {
     this.#apis.run(this.#declaredApis.results.keys(), problems, (path, ask, found) => {
       const declaration = ask(this.#declaredApis.results, path);
       const at = this.#cursor(path, ask, found);
-      return declaration && at && linkApi(declaration, at, this.#surroundings(ask));
+      const around = this.#surroundings(ask);
+      if (at) around.queue(at.at('queue'));
+      return declaration && at && linkApi(declaration, at, around);
     });
   }
 
@@ -218,6 +223,12 @@ export class Loader {
           at.error(`"${at.value}" is of type ${type}, but this needs ${types.join(' or ')}`);
       },
       path: (at, access) => void checkPath(at, access, folders),
+      secretVars: list('secretVars'),
+      queue(at) {
+        const known = [...new Set([defaultQueue, ...list('queues')])];
+        if (typeof at.value === 'string' && !isUnreadable && !known.includes(at.value))
+          at.error(unknown('queue', at.value, known));
+      },
       rule(at) {
         // An issuer's users and roles are known only when they call.
         if (at.keys().length > 0 && list('oidc').length === 0) checkRule(at, list('users'), list('roles'));

@@ -1,11 +1,13 @@
 import { hash } from 'node:crypto';
+import { inspect } from 'node:util';
 import type { Api } from '../apis/api.ts';
 import type { Endpoint } from '../apis/endpoint.ts';
 import { canonicalJson } from '../values/compare.ts';
-import { isRow, type Row } from '../values/value.ts';
+import { isRow } from '../values/value.ts';
 import type { Workspace } from '../workspaces/link.ts';
 import type { Config } from './config.ts';
-import type { Snapshot } from './snapshot.ts';
+import type { Settings } from './config-spec.ts';
+import { isDefinition, type Snapshot } from './snapshot.ts';
 
 /** A project's files, checked and compiled. Nothing in it changes, and it holds no secret. */
 export interface Revision extends Pick<Snapshot, 'root' | 'files'> {
@@ -31,8 +33,38 @@ export function reachable({ workspaces }: Revision, name: string): Workspace[] {
   return [...names].flatMap((known) => workspaces.get(known) ?? []);
 }
 
+export interface Needs {
+  /** It cannot run in the serving process. */
+  engine: boolean;
+  /** The workspaces with `state` that it may run. */
+  remembering: string[];
+}
+
+const known = new WeakMap<Revision, Map<string, Needs>>();
+
+/** What running a workspace takes, with all that it calls. */
+export function needsOf(revision: Revision, name: string): Needs {
+  let byName = known.get(revision);
+  if (!byName) {
+    byName = new Map();
+    known.set(revision, byName);
+  }
+  let needs = byName.get(name);
+  if (!needs) {
+    const all = reachable(revision, name);
+    const engine = all.some(({ graph }) => graph.nodes.some(({ plan }) => plan.needsEngine));
+    needs = { engine, remembering: all.flatMap((workspace) => (workspace.state ? workspace.name : [])) };
+    byName.set(name, needs);
+  }
+  return needs;
+}
+
 /** Covers the endpoint, the workspaces that it runs, the schemas and resources that they read, and `vars` if they do. */
-export function fingerprint(revision: Revision, endpoint: Endpoint, vars: Row): string {
+export function fingerprint(
+  revision: Revision,
+  endpoint: Endpoint,
+  { vars, server, connections, folders }: Settings,
+): string {
   const { apis, files } = revision;
   const { namespace, key, at, settings, workspace } = endpoint;
   const workspaces = workspace ? reachable(revision, workspace.name) : [];
@@ -46,11 +78,15 @@ export function fingerprint(revision: Revision, endpoint: Endpoint, vars: Row): 
     open: settings.security === 'public',
   });
   const texts = [own, ...workspaces.map(({ file }) => String(files.get(file)?.bytes))];
-  const isRead = (path: string) => path.startsWith('resources/') && read.some((start) => path.startsWith(start));
+  const isRead = (path: string) => !isDefinition(path) && read.some((start) => path.startsWith(start));
   return digest([
     ...texts,
     ...[...files].flatMap(([path, { version }]) => (isRead(path) ? `${path} ${version}` : [])),
     ...namespaces.map((name) => canonicalJson(apis.get(name)?.schemas.definitions ?? null)),
-    texts.some((text) => /\b(?:vars|server)\b/.test(text)) ? canonicalJson(vars) : '',
+    texts.some((text) => /\b(?:vars|server)\b/.test(text)) ? canonicalJson([vars, server.url ?? null]) : '',
+    // An answer from one database or folder must not outlive a move to another.
+    ...Object.entries({ ...connections, ...folders }).flatMap((entry) =>
+      texts.some((text) => text.includes(entry[0])) ? inspect(entry, { depth: null }) : [],
+    ),
   ]);
 }

@@ -4,7 +4,7 @@ import { join, sep } from 'node:path';
 import { isPrivateName } from '../pipeline/files.ts';
 import { fileProblem, type Problem } from '../source/problem.ts';
 import { reasonOf } from '../values/data-error.ts';
-import { configNames, isDefinition, type ProjectFile, projectFolders, type Snapshot } from './snapshot.ts';
+import { configNames, isResource, type ProjectFile, projectFolders, type Snapshot } from './snapshot.ts';
 
 /** Resources are held in memory up to these sizes, so that a revision never sees a later edit of them. */
 const HELD_RESOURCE = 8 * 2 ** 20;
@@ -36,8 +36,8 @@ export function scan(directory: string, previous?: Snapshot): Snapshot {
 
   function addFile(path: string, location: string, { size, ino, mtimeMs, ctimeMs }: Stats): void {
     const stamp = `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
-    const isHeld = size <= (isDefinition(path) ? HELD_DEFINITION : Math.min(HELD_RESOURCE, room));
-    if (isHeld && !isDefinition(path)) room -= size;
+    const isHeld = size <= (isResource(path) ? Math.min(HELD_RESOURCE, room) : HELD_DEFINITION);
+    if (isHeld && isResource(path)) room -= size;
     const known = previous?.files.get(path);
     const isKnown = known?.stamp === stamp && known.location === location && isHeld === Boolean(known.bytes);
     if (isKnown && (!isHeld || Math.abs(known.readAt - ctimeMs) > CLOCK_TICK)) return void files.set(path, known);
@@ -50,11 +50,11 @@ export function scan(directory: string, previous?: Snapshot): Snapshot {
 
   /** `above` lists the folders that lead here, outermost first, with links resolved. */
   function visit(path: string, place: string, entry: Dirent | Stats, above: readonly string[]): void {
-    const isWanted = !isDefinition(path) || /(?<!\.test)\.ya?ml$/i.test(path);
+    const isWanted = isResource(path) || /(?<!\.test)\.ya?ml$/i.test(path);
     if (entry.isFile() && !isWanted) return;
     const location = entry.isSymbolicLink() ? realpathSync.native(place) : place;
     const [top] = above;
-    if (top !== undefined && !isDefinition(path) && location !== place && !isInside(top, location)) return;
+    if (top !== undefined && isResource(path) && location !== place && !isInside(top, location)) return;
     const stats = statSync(location);
     if (stats.isFile() && isWanted) addFile(path, location, stats);
     if (!stats.isDirectory() || above.includes(location)) return;

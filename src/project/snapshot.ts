@@ -27,5 +27,9 @@ export const definitionFolders = ['apis', 'workspaces'];
 export const projectFolders = [...definitionFolders, 'resources'];
 
 export function isDefinition(path: string): boolean {
-  return !path.startsWith('resources/');
+  return !isResource(path) && /\.ya?ml$/i.test(path);
+}
+
+export function isResource(path: string): boolean {
+  return path === 'resources' || path.startsWith('resources/');
 }

@@ -1,71 +1,37 @@
-import { randomUUID } from 'node:crypto';
-import { createReadStream, lstatSync, realpathSync, statSync } from 'node:fs';
-import { appendFile, chmod, mkdir, open, rename, rm, writeFile } from 'node:fs/promises';
+import { lstatSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { type Draft, type Files, forbiddenPath, splitPath } from '../pipeline/files.ts';
+import { forbiddenPath, splitPath } from '../pipeline/files.ts';
 import type { Settings } from '../project/config-spec.ts';
 import type { Revision } from '../project/revision.ts';
 import { isInside } from '../project/scan.ts';
-import { DataError, reasonOf, systemCode } from '../values/data-error.ts';
+import { systemCode } from '../values/data-error.ts';
 
-const CHUNK = 65_536;
+/** The folders on disk that steps may write: `data/`, and those declared. */
+export interface Folders {
+  names: string[];
+  /** Where a path is on disk, with every link resolved. With `allowRoot`, the path may be a folder's name alone. */
+  locate(path: string, allowRoot?: boolean): string;
+}
 
-/** A revision's resources, `data/`, and the declared folders. */
-export function projectFiles({ root, files }: Revision, { folders, store }: Settings): Files {
+export function projectFolders(
+  { root }: Pick<Revision, 'root'>,
+  { folders, store }: Pick<Settings, 'folders' | 'store'>,
+): Folders {
   const bases = new Map(
     Object.entries({ data: 'data', ...folders }).map(([name, path]) => [name, resolve(root, path)]),
   );
-
-  function resource(path: string) {
-    const held = path.startsWith('resources/') ? files.get(path) : undefined;
-    if (held) return held;
-    const { folder, names } = splitPath(path);
-    if (folder !== 'resources') return undefined;
-    const file = files.get([folder, ...names].join('/'));
-    if (!file) throw noSuchFile();
-    return file;
-  }
-
-  /** Where a path is on disk, with every link resolved. */
-  function locate(path: string): string {
-    const { folder, names } = splitPath(path);
-    if (folder === 'resources') throw forbiddenPath('resources is read-only');
-    const base = bases.get(folder);
-    if (base === undefined) throw forbiddenPath('the path does not start with a folder of this project');
-    const location = resolveLinks(join(base, ...names));
-    const isKept = isInside(resolveLinks(resolve(root, store)), location);
-    if (isKept || !isInside(resolveLinks(base), location)) throw forbiddenPath('the path leads out of its folder');
-    return location;
-  }
-
   return {
-    async *read(path) {
-      try {
-        const file = resource(path);
-        const { bytes } = file ?? {};
-        if (bytes) for (let start = 0; start < bytes.length; start += CHUNK) yield bytes.subarray(start, start + CHUNK);
-        else {
-          const location = file?.location ?? locate(path);
-          if (!statSync(location).isFile()) throw noSuchFile();
-          yield* createReadStream(location, { highWaterMark: 4 * CHUNK });
-        }
-      } catch (error) {
-        throw fileError(error);
-      }
-    },
-    version(path) {
-      try {
-        const file = resource(path);
-        if (file) return file.version;
-        const { dev, ino, size, mtimeMs, ctimeMs } = statSync(locate(path));
-        return `${dev} ${ino} ${size} ${mtimeMs} ${ctimeMs}`;
-      } catch (error) {
-        throw fileError(error, path);
-      }
-    },
-    async draft(path) {
-      const guard = <T>(work: Promise<T>) => work.catch((error) => Promise.reject(fileError(error, path)));
-      return guard((async () => draftAt(locate(path), guard))());
+    names: [...bases.keys()],
+    locate(path, allowRoot = false) {
+      const top = path.replace(/(?:\/\.?)+$/, '');
+      const { folder, names } = allowRoot && bases.has(top) ? { folder: top, names: [] } : splitPath(path);
+      if (folder === 'resources') throw forbiddenPath('resources is read-only');
+      const base = bases.get(folder);
+      if (base === undefined) throw forbiddenPath('the path does not start with a folder of this project');
+      const location = resolveLinks(join(base, ...names));
+      const isKept = isInside(resolveLinks(resolve(root, store)), location);
+      if (isKept || !isInside(resolveLinks(base), location)) throw forbiddenPath('the path leads out of its folder');
+      return location;
     },
   };
 }
@@ -79,44 +45,4 @@ function resolveLinks(path: string): string {
     if (lstatSync(path, { throwIfNoEntry: false })) throw forbiddenPath('the path leads through a broken link');
     return join(resolveLinks(dirname(path)), basename(path));
   }
-}
-
-/** A draft holds no handle between writes, so a run may write any number of files at once. */
-async function draftAt(location: string, guard: <T>(work: Promise<T>) => Promise<T>): Promise<Draft> {
-  const folder = dirname(location);
-  const temporary = join(folder, `.${randomUUID()}.tmp`);
-  const existing = statSync(location, { throwIfNoEntry: false });
-  if (existing && !existing.isFile()) throw new DataError('conflict', 'a folder has this name');
-  await mkdir(folder, { recursive: true });
-  await writeFile(temporary, '', { flag: 'wx' });
-  if (existing) await chmod(temporary, existing.mode);
-  const discard = () => rm(temporary, { force: true }).catch(() => {});
-
-  async function commit(): Promise<void> {
-    await rename(temporary, location).catch((error) => discard().then(() => Promise.reject(error)));
-    // Not every system can sync a folder, and the file is in place either way.
-    await sync(folder, 'r').catch(() => {});
-  }
-  return {
-    write: async (piece) => (piece.length === 0 ? undefined : guard(appendFile(temporary, piece))),
-    close: () => guard(sync(temporary, 'a')),
-    commit: () => guard(commit()),
-    discard,
-  };
-}
-
-async function sync(path: string, flags: string): Promise<void> {
-  const handle = await open(path, flags);
-  await handle.sync().finally(() => handle.close());
-}
-
-const noSuchFile = () => new DataError('notFound', 'there is no such file');
-
-function fileError(error: unknown, path?: string): unknown {
-  const code = systemCode(error);
-  const known = error instanceof DataError ? error : undefined;
-  const isMissing = code === 'ENOENT' || code === 'ENOTDIR' || code === 'ENAMETOOLONG';
-  const cause = known ?? (isMissing ? noSuchFile() : code ? new DataError('unavailable', reasonOf(error)) : undefined);
-  if (!cause || !path || cause.code === 'forbidden') return cause ?? error;
-  return new DataError(cause.code, `${path}: ${cause.message}`, cause.disclosure);
 }

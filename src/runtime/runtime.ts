@@ -7,7 +7,9 @@ import type { Log } from '../pipeline/services.ts';
 import type { Settings } from '../project/config-spec.ts';
 import { fingerprint, type Revision } from '../project/revision.ts';
 import { Connections } from './connections.ts';
+import type { SelfAccess } from './local-server.ts';
 import { makeServices } from './services.ts';
+import { type Durable, makeWork } from './work.ts';
 
 /** A revision with its settings and live things. A request takes one at its start, and keeps it to its end. */
 export interface Runtime extends Host {
@@ -30,9 +32,9 @@ export class Runtimes {
     this.gate = new Gate(log);
   }
 
-  make(revision: Revision, settings: Settings, listening: string): Runtime {
+  make(revision: Revision, settings: Settings, self: SelfAccess, durable: Durable): Runtime {
     if (this.#cache?.maxBytes !== settings.limits.cache) this.#cache = new ResponseCache(settings.limits.cache);
-    const services = makeServices(revision, settings, this.#log, this.connections, listening);
+    const services = makeServices(revision, settings, this.#log, this.connections, self);
     const fingerprints = new Map<Endpoint, string>();
     return {
       revision,
@@ -43,11 +45,13 @@ export class Runtimes {
       rateLimits: this.#rateLimits,
       cache: this.#cache,
       runs: this.#runs,
+      work: makeWork(revision, services.files, durable),
       checkResponses: settings.server.checkResponses,
+      publicUrl: settings.server.url,
       fingerprint(endpoint) {
         let known = fingerprints.get(endpoint);
         if (known === undefined) {
-          known = fingerprint(revision, endpoint, { vars: services.vars, server: services.server });
+          known = fingerprint(revision, endpoint, settings);
           fingerprints.set(endpoint, known);
         }
         return known;

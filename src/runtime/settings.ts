@@ -25,6 +25,7 @@ export function resolveSettings(config: Config, root: string, environment: Envir
   const problems: Problem[] = [];
   const layers = [environment, readDotEnv(root, problems)];
   const secrets: string[] = [];
+  const unusable = new Map<string, string>();
   const own = (layer: Environment, name: string) => (Object.hasOwn(layer, name) && layer[name]) || undefined;
 
   /** The variable, or else the file that `NAME_FILE` names; in the environment, or else in `.env`. */
@@ -51,7 +52,10 @@ export function resolveSettings(config: Config, root: string, environment: Envir
       const found =
         kind === 'secrets' ? secret(name) : { value: layers.map((layer) => own(layer, name)).find(Boolean) ?? null };
       if ('value' in found) scope[kind === 'secrets' ? kind : 'env'][name] = found.value;
-      else if (!text.includes('??')) return at.warn(`the secret ${name} is missing: ${found.reason}`);
+      else if (!text.includes('??')) {
+        if (at.path[0] === 'connections') unusable.set(String(at.path[1]), `the secret ${name} is missing`);
+        return at.warn(`the secret ${name} is missing: ${found.reason}`);
+      }
     }
     try {
       return template.evaluate(scope, null) ?? undefined;
@@ -72,7 +76,13 @@ export function resolveSettings(config: Config, root: string, environment: Envir
   }
 
   const at = new Cursor(config.locator, config.value, problems);
-  const settings = readSpec(settingsSpec, at.holding(fill(at, config.value)));
+  const filled = fill(at, config.value);
+  const connections = isRow(filled) && isRow(filled.connections) ? filled.connections : {};
+  for (const name of unusable.keys()) delete connections[name];
+  const settings: Settings | undefined = readSpec(settingsSpec, at.holding(filled));
+  for (const [name, missing] of unusable) {
+    if (settings) settings.connections[name] = { type: String(at.at('connections', name, 'type').value), missing };
+  }
   const admin = secret('MILLRACE_ADMIN_TOKEN');
   return {
     settings: problems.some(isError) ? undefined : settings,

@@ -4,6 +4,8 @@ import { clientAddress } from '../access/address.ts';
 import { type Call, type Reply, withHeaders } from '../apis/call.ts';
 import { problem } from '../apis/problem-document.ts';
 import { failureReply } from '../apis/reply.ts';
+import { answerTicket } from '../apis/tickets.ts';
+import type { ServerState } from '../management/api.ts';
 import { RunFailure } from '../pipeline/failure.ts';
 import type { Maybe } from '../pipeline/flow.ts';
 import type { Runtime } from '../runtime/runtime.ts';
@@ -29,15 +31,31 @@ function atEndOfTurn(send: () => void): void {
 }
 
 function toApi(call: Call, runtime: Runtime): Maybe<Reply> {
-  const end = call.path.indexOf('/', API_ROOT.length);
-  const api = runtime.revision.apis.get(call.path.slice(API_ROOT.length, end < 0 ? undefined : end));
-  return api
-    ? api.dispatch(call, end < 0 ? '/' : call.path.slice(end), runtime)
-    : problem(404, 'there is no API with this namespace');
+  const { path } = call;
+  const { apis } = runtime.revision;
+  const end = path.indexOf('/', API_ROOT.length);
+  const namespace = path.slice(API_ROOT.length, end < 0 ? undefined : end);
+  const api = apis.get(namespace);
+  if (api) return api.dispatch(call, end < 0 ? '/' : path.slice(end), runtime);
+  if (namespace === 'status' || namespace === 'result')
+    return answerTicket(call, namespace, path.slice(end + 1), runtime, apis);
+  return problem(404, 'there is no API with this namespace');
+}
+
+/** A route whose code loads with its first request. */
+function lazily(load: () => Promise<Route>): Route {
+  let route: Route | undefined;
+  return (call, runtime, context) => {
+    if (route) return route(call, runtime, context);
+    return load().then((loaded) => {
+      route = loaded;
+      return route(call, runtime, context);
+    });
+  };
 }
 
 /** Every route of the server. It is built once; each request takes the runtime that is current when it arrives. */
-export function makeApp(reconciler: Reconciler, traffic: Traffic, log: ServerLog): Hono<Bindings> {
+export function makeApp(reconciler: Reconciler, traffic: Traffic, log: ServerLog, state: ServerState): Hono<Bindings> {
   const addresses = new WeakMap<Runtime, (request: IncomingMessage) => string>();
   function addressOf(request: IncomingMessage): string {
     const { runtime } = reconciler;
@@ -48,7 +66,9 @@ export function makeApp(reconciler: Reconciler, traffic: Traffic, log: ServerLog
 
   function send(exchange: Exchange, reply: Reply): Response {
     return exchange.send(traffic.isDraining ? withHeaders(reply, CLOSE) : reply, (cut) => {
-      log.request(exchange, reply.status, performance.now() - exchange.started, cut);
+      const milliseconds = performance.now() - exchange.started;
+      log.request(exchange, reply.status, milliseconds, cut);
+      state.metrics.observe(exchange, reply.status, milliseconds, reply.headers['x-cache']);
     });
   }
 
@@ -70,16 +90,17 @@ export function makeApp(reconciler: Reconciler, traffic: Traffic, log: ServerLog
     });
   };
 
+  const management = serve(
+    lazily(async () => {
+      const { manage } = await import('../management/api.ts');
+      return (call, runtime) => manage(call, runtime, state);
+    }),
+  );
   return new Hono<Bindings>()
     .all(`${API_ROOT}*`, serve(toApi))
-    .get(
-      '/docs/*',
-      serve(async (...asked) => (await import('./documentation.ts')).documentation(...asked)),
-    )
-    .all(
-      '/mcp/:namespace',
-      serve(async (...asked) => (await import('./mcp.ts')).mcp(...asked)),
-    )
+    .on('ALL', ['/fmeapiv4/*', '/fmerest/v3/*', '/fmeinfo/*', '/metrics'], management)
+    .get('/docs/*', serve(lazily(async () => (await import('./documentation.ts')).documentation)))
+    .all('/mcp/:namespace', serve(lazily(async () => (await import('./mcp.ts')).mcp)))
     .get('/healthz', (context) => context.json({ status: 'ok' }))
     .get('/readyz', (context) =>
       traffic.isDraining ? context.json({ status: 'stopping' }, 503) : context.json({ status: 'ok' }),

@@ -27,6 +27,9 @@ export class ServerLog implements Log {
   readonly #hasColours: boolean;
   #secrets: string[] = [];
   #pending = '';
+  /** For a person; `#pending` is then for the archive alone. */
+  #shown = '';
+  #archive: Sink | undefined;
   #timer: NodeJS.Timeout | undefined;
   #instant = 0;
   #time = '';
@@ -43,14 +46,21 @@ export class ServerLog implements Log {
     this.#secrets = kept.sort((a, b) => b.length - a.length);
   }
 
+  redact(text: string): string {
+    return redact(text, this.#secrets);
+  }
+
+  /** Gives the JSON lines to `archive` too. */
+  copyTo(archive: Sink): void {
+    this.#archive = archive;
+  }
+
   write(level: Level, text: string, fields: Row = {}): void {
-    const message = redact(text, this.#secrets);
+    const message = this.redact(text);
     const { stack, ...others } = fields;
     const trace = typeof stack === 'string' ? redact(stack, this.#secrets) : undefined;
-    if (!this.isForPeople) {
-      this.#add(`${toJson({ time: this.#now(), level, message, ...others, ...(trace && { stack: trace }) })}\n`);
-      return;
-    }
+    this.#add(`${toJson({ time: this.#now(), level, message, ...others, ...(trace && { stack: trace }) })}\n`);
+    if (!this.isForPeople) return;
     const origin = fields.workspace ?? fields.endpoint;
     this.#say(
       `${origin ? `${origin}: ` : ''}${this.#paint(colours[level], printable(message))}${trace ? `\n${trace}` : ''}`,
@@ -63,7 +73,6 @@ export class ServerLog implements Log {
     if (this.isForPeople) {
       const shown = this.#paint(status < 400 ? 'green' : status < 500 ? 'yellow' : 'red', String(status));
       this.#say(`${shown} ${method} ${printable(path)} ${this.#paint('dim', `${ms} ms${cut ? ', cut off' : ''}`)}`);
-      return;
     }
     const api = endpoint ? `,"api":"${endpoint.namespace}"` : '';
     const more = (user ? `,"user":${JSON.stringify(user.name)}` : '') + (cut ? ',"cutOff":true' : '');
@@ -77,7 +86,7 @@ export class ServerLog implements Log {
       const { file, line, column } = problem;
       const level = isError(problem) ? 'error' : 'warn';
       if (this.isForPeople)
-        this.#add(`${this.#paint(colours[level], redact(formatProblem(problem), this.#secrets))}\n`);
+        this.#show(`${this.#paint(colours[level], redact(formatProblem(problem), this.#secrets))}\n`);
       else this.write(level, headline(problem), { file, line, column });
     }
   }
@@ -91,22 +100,29 @@ export class ServerLog implements Log {
 
   /** Lines that only a person wants. */
   show(lines: readonly string[]): void {
-    if (this.isForPeople) for (const line of lines) this.#add(`         ${printable(line)}\n`);
+    if (this.isForPeople) for (const line of lines) this.#show(`         ${printable(line)}\n`);
   }
 
   flush(): void {
     clearTimeout(this.#timer);
     this.#timer = undefined;
-    if (this.#pending !== '') this.#sink.write(this.#pending);
-    this.#pending = '';
+    const text = this.isForPeople ? this.#shown : this.#pending;
+    if (text !== '') this.#sink.write(text);
+    if (this.#pending !== '') this.#archive?.write(this.#pending);
+    this.#pending = this.#shown = '';
   }
 
   #say(line: string): void {
-    this.#add(`${this.#paint('dim', new Date().toTimeString().slice(0, 8))} ${line}\n`);
+    this.#show(`${this.#paint('dim', new Date().toTimeString().slice(0, 8))} ${line}\n`);
   }
 
   #paint(colour: Parameters<typeof styleText>[0], text: string): string {
     return this.#hasColours && colour !== 'reset' ? styleText(colour, text, { validateStream: false }) : text;
+  }
+
+  #show(text: string): void {
+    this.#shown += text;
+    this.#add('');
   }
 
   #add(line: string): void {

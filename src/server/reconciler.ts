@@ -1,16 +1,21 @@
 import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { firstAdminToken } from '../access/first-admin.ts';
+import { builtInRoles } from '../access/rule.ts';
 import { changesBetween } from '../project/changes.ts';
-import type { Config } from '../project/config.ts';
+import { type Config, loadConfig } from '../project/config.ts';
 import type { Settings } from '../project/config-spec.ts';
 import { Loader } from '../project/load.ts';
 import type { Revision } from '../project/revision.ts';
-import { isDefinition, type Snapshot } from '../project/snapshot.ts';
+import { configNames, isDefinition, type Snapshot } from '../project/snapshot.ts';
+import { type SelfAccess, selfToken } from '../runtime/local-server.ts';
 import { type Runtime, Runtimes } from '../runtime/runtime.ts';
 import { type Environment, type Resolved, resolveSettings } from '../runtime/settings.ts';
+import type { Durable } from '../runtime/work.ts';
 import { fileProblem, orderProblems, type Problem } from '../source/problem.ts';
+import { SourceFile } from '../source/source-file.ts';
 import { reasonOf } from '../values/data-error.ts';
+import { defaultLimits } from '../values/limits.ts';
 import type { ServerLog } from './log.ts';
 
 export interface Candidate {
@@ -22,12 +27,16 @@ export interface Candidate {
 export class Reconciler {
   /** Of the newest files, which may be ahead of what runs. */
   problems: readonly Problem[] = [];
+  /** The text of the newest sound flow.config.yaml, and the store that it names. */
+  configText: string | undefined;
+  store = '.flow';
+  readonly #environment: string | undefined;
   readonly #loader: Loader;
   readonly #variables: Environment;
   readonly #log: ServerLog;
   readonly #runtimes: Runtimes;
   #runtime: Runtime | undefined;
-  #listening = '';
+  #live: { self: SelfAccess; durable: Durable } | undefined;
   #revision: Revision | undefined;
   #fileProblems: Problem[] = [];
   /** The newest sound `flow.config.yaml`, which says who may sign in even while another file is broken. */
@@ -35,6 +44,7 @@ export class Reconciler {
   #firstAdmin: string | null | undefined;
 
   constructor(environment: string | undefined, variables: Environment, log: ServerLog) {
+    this.#environment = environment;
     this.#loader = new Loader(environment);
     this.#variables = variables;
     this.#log = log;
@@ -56,9 +66,25 @@ export class Reconciler {
     return revision && resolved?.settings && { revision, settings: resolved.settings };
   }
 
-  start(candidate: Candidate, listening: string): void {
-    this.#listening = listening;
+  /** For a start on broken files: what ran before. `configText` says who may sign in, unless the files still do. */
+  fallBack(snapshot: Snapshot, configText: string | undefined): Candidate | undefined {
+    const { revision } = new Loader(this.#environment).load(snapshot);
+    const settings = revision && resolveSettings(revision.config, revision.root, this.#variables).settings;
+    if (!revision || !settings) return undefined;
+    const source = configText === undefined ? undefined : new SourceFile('flow.config.yaml', configText, defaultLimits);
+    this.#config ??= source ? loadConfig(source, this.#environment, []) : revision.config;
+    return { revision, settings };
+  }
+
+  start(candidate: Candidate, self: SelfAccess, durable: Durable): void {
+    this.#live = { self, durable };
     this.#apply(candidate);
+    const { root } = candidate.revision;
+    if (this.#config) this.#admit(resolveSettings(this.#config, root, this.#variables), root);
+  }
+
+  close(): Promise<void> {
+    return this.#runtimes.connections.close();
   }
 
   follow(snapshot: Snapshot, changed: boolean): void {
@@ -80,6 +106,7 @@ export class Reconciler {
     if (revision !== before.revision || !isDeepStrictEqual(settings, before.settings)) this.#apply(candidate);
     if (!isSameRevision) this.#log.applied(revision.id, changesBetween(before.revision, revision));
     else if (hasNewProblems) this.#log.write('info', `the files are sound, and match revision ${revision.id}`);
+    if (settings.store !== before.settings.store) this.#log.write('warn', 'store takes effect at the next start');
     for (const key of ['host', 'port'] as const) {
       if (settings.server[key] !== before.settings.server[key])
         this.#log.write('warn', `server.${key} takes effect at the next start`);
@@ -87,7 +114,7 @@ export class Reconciler {
   }
 
   #apply({ revision, settings }: Candidate): void {
-    this.#runtime = this.#runtimes.make(revision, settings, this.#listening);
+    if (this.#live) this.#runtime = this.#runtimes.make(revision, settings, this.#live.self, this.#live.durable);
   }
 
   #load(snapshot: Snapshot): void {
@@ -103,6 +130,8 @@ export class Reconciler {
     const { revision, config, problems } = this.#loader.load(snapshot);
     this.#revision = revision;
     this.#config = config ?? this.#config;
+    if (config)
+      this.configText = String(configNames.map((name) => snapshot.files.get(name)?.bytes).find(Boolean) ?? '');
     this.#fileProblems = problems;
   }
 
@@ -110,12 +139,16 @@ export class Reconciler {
     this.#log.conceal(secrets);
     if (!settings) return;
     const { users, oidc, store } = settings;
+    this.store = store;
+    if (!this.#live) return;
+    const { self } = this.#live;
+    // A ":" keeps these names apart from any user's.
+    const own = builtInRoles.map((role) => [`self:${role}`, { roles: [role], token: selfToken(self, role) }]);
     const hasAdmin = adminToken !== undefined || Object.values(users).some(({ roles }) => roles.includes('admin'));
-    const needsFirst = !hasAdmin && (this.#runtime || this.#revision);
     this.#runtimes.gate.update({
-      users,
+      users: { ...users, ...Object.fromEntries(own) },
       oidc,
-      adminToken: needsFirst ? this.#makeFirstAdmin(resolve(root, store)) : adminToken,
+      adminToken: hasAdmin ? adminToken : this.#makeFirstAdmin(resolve(root, store)),
     });
   }
 

@@ -12,7 +12,9 @@ export interface Submission {
   uploads?: Uploads | undefined;
   /** Default: the queue of the workspace's repository. */
   queue?: string | undefined;
-  source: { type: 'fmeflow' } | { type: 'dataVirtualization'; namespace: string; endpoint: string; format: string | undefined };
+  source:
+    | { type: 'fmeflow' }
+    | { type: 'dataVirtualization'; namespace: string; endpoint: string; format: string | undefined };
   user: string | null;
   /** From now until its end, the time in the queue included. */
   timeout?: number | undefined;
@@ -20,5 +22,3 @@ export interface Submission {
   maxTimeInQueue?: number | undefined;
   ticket?: { id: string; owner: string | null; keep: number };
 }
-
-export type Submit = (submission: Submission) => Promise<number>;

@@ -1,0 +1,94 @@
+import { randomUUID } from 'node:crypto';
+import { createReadStream, statSync } from 'node:fs';
+import { appendFile, chmod, mkdir, open, rename, rm, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { type Draft, type Files, splitPath } from '../pipeline/files.ts';
+import type { Revision } from '../project/revision.ts';
+import { DataError, reasonOf, systemCode } from '../values/data-error.ts';
+import type { Folders } from './folders.ts';
+
+const CHUNK = 65_536;
+
+/** A revision's resources, `data/`, and the declared folders. */
+export function projectFiles({ files }: Revision, { locate }: Folders): Files {
+  function resource(path: string) {
+    const held = path.startsWith('resources/') ? files.get(path) : undefined;
+    if (held) return held;
+    const { folder, names } = splitPath(path);
+    if (folder !== 'resources') return undefined;
+    const file = files.get([folder, ...names].join('/'));
+    if (!file) throw noSuchFile();
+    return file;
+  }
+
+  return {
+    async *read(path) {
+      try {
+        const file = resource(path);
+        const { bytes } = file ?? {};
+        if (bytes) for (let start = 0; start < bytes.length; start += CHUNK) yield bytes.subarray(start, start + CHUNK);
+        else {
+          const location = file?.location ?? locate(path);
+          if (!statSync(location).isFile()) throw noSuchFile();
+          yield* createReadStream(location, { highWaterMark: 4 * CHUNK });
+        }
+      } catch (error) {
+        throw fileError(error);
+      }
+    },
+    version(path) {
+      try {
+        const file = resource(path);
+        if (file) return file.version;
+        const { dev, ino, size, mtimeMs, ctimeMs } = statSync(locate(path));
+        return `${dev} ${ino} ${size} ${mtimeMs} ${ctimeMs}`;
+      } catch (error) {
+        throw fileError(error, path);
+      }
+    },
+    async draft(path) {
+      const guard = <T>(work: Promise<T>) => work.catch((error) => Promise.reject(fileError(error, path)));
+      return guard((async () => draftAt(locate(path), guard))());
+    },
+  };
+}
+
+/** A draft holds no handle between writes, so a run may write any number of files at once. */
+async function draftAt(location: string, guard: <T>(work: Promise<T>) => Promise<T>): Promise<Draft> {
+  const folder = dirname(location);
+  const temporary = join(folder, `.${randomUUID()}.tmp`);
+  const existing = statSync(location, { throwIfNoEntry: false });
+  if (existing && !existing.isFile()) throw new DataError('conflict', 'a folder has this name');
+  await mkdir(folder, { recursive: true });
+  await writeFile(temporary, '', { flag: 'wx' });
+  if (existing) await chmod(temporary, existing.mode);
+  const discard = () => rm(temporary, { force: true }).catch(() => {});
+
+  async function commit(): Promise<void> {
+    await rename(temporary, location).catch((error) => discard().then(() => Promise.reject(error)));
+    // Not every system can sync a folder, and the file is in place either way.
+    await sync(folder, 'r').catch(() => {});
+  }
+  return {
+    write: async (piece) => (piece.length === 0 ? undefined : guard(appendFile(temporary, piece))),
+    close: () => guard(sync(temporary, 'a')),
+    commit: () => guard(commit()),
+    discard,
+  };
+}
+
+async function sync(path: string, flags: string): Promise<void> {
+  const handle = await open(path, flags);
+  await handle.sync().finally(() => handle.close());
+}
+
+const noSuchFile = () => new DataError('notFound', 'there is no such file');
+
+function fileError(error: unknown, path?: string): unknown {
+  const code = systemCode(error);
+  const known = error instanceof DataError ? error : undefined;
+  const isMissing = code === 'ENOENT' || code === 'ENOTDIR' || code === 'ENAMETOOLONG';
+  const cause = known ?? (isMissing ? noSuchFile() : code ? new DataError('unavailable', reasonOf(error)) : undefined);
+  if (!cause || !path || cause.code === 'forbidden') return cause ?? error;
+  return new DataError(cause.code, `${path}: ${cause.message}`, cause.disclosure);
+}
