@@ -1,4 +1,3 @@
-import { toJson } from './json.ts';
 import { fromBigInt, isNumeric } from './number.ts';
 import { getField, isRow, type Value } from './value.ts';
 
@@ -34,7 +33,7 @@ export function keyOf(value: Value): Key {
 /** JSON with each object's fields in order of name. */
 export function canonicalJson(value: Value): string {
   if (Array.isArray(value)) return `[${value.map(canonicalJson).join(',')}]`;
-  if (!isRow(value)) return toJson(value);
+  if (!isRow(value)) return typeof value === 'string' ? JSON.stringify(value) : String(keyOf(value));
   const fields = Object.keys(value)
     .sort()
     .map((name) => `${JSON.stringify(name)}:${canonicalJson(getField(value, name))}`);

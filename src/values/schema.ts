@@ -1,10 +1,10 @@
 import { createRequire } from 'node:module';
 import type { Ajv2020, ErrorObject, ValidateFunction } from 'ajv/dist/2020.js';
 import { LRUCache } from 'lru-cache';
-import { keyOf } from './compare.ts';
 import type { FieldError } from './data-error.ts';
 import { toJson } from './json.ts';
 import { compilePattern } from './pattern.ts';
+import { pointerParts, replaceComparisons } from './schema-exact.ts';
 import type { Row, Value } from './value.ts';
 
 /** JSON Schema 2020-12. */
@@ -47,39 +47,41 @@ export class SchemaSet {
     let quick: ValidateFunction | undefined;
     return (value, root, mayHoldBigInts = true) => {
       quick ??= this.compile(schema, false);
-      const data = mayHoldBigInts && hasBigInt(value) ? JSON.parse(toJson(value)) : value;
-      if (quick(data)) return undefined;
-      const validate = remaining(value, VALUES_FOR_ALL_FAULTS) > 0 ? this.compile(schema, true) : quick;
-      if (validate !== quick) validate(data);
+      const exact = mayHoldBigInts && hasBigInt(value);
+      if (!exact && quick(value)) return undefined;
+      const data = exact ? JSON.parse(toJson(value)) : value;
+      const validate = this.compile(schema, remaining(value, VALUES_FOR_ALL_FAULTS) > 0, exact);
+      if (validate.call({ value }, data)) return undefined;
       const errors = (validate.errors ?? []).filter(({ keyword }) => keyword !== 'if' && keyword !== 'propertyNames');
       return errors.slice(0, LISTED_FAULTS).map((error) => fieldError(error, root));
     };
   }
 
   /** Throws if the schema cannot be compiled. */
-  compile(schema: Schema, allErrors: boolean): ValidateFunction {
+  compile(schema: Schema, allErrors: boolean, exact = false): ValidateFunction {
     const text = toJson(schema);
-    const key = `${allErrors}${text}`;
+    const key = `${allErrors}${exact}${text}`;
     let validate = this.#compiled.get(key);
     if (!validate) {
       // Asking whether each field is the record's own is slow, and matters only for names such as "constructor".
       const ownProperties = inheritedName.test(text) || inheritedName.test(this.#text);
       // An `$id` is global to a compiler, so a schema that has one gets its own.
       const shared = !text.includes('"$id"');
-      const options = `${allErrors} ${ownProperties}`;
-      const ajv = (shared && this.#compilers.get(options)) || this.#compiler(allErrors, ownProperties);
+      const options = `${allErrors} ${ownProperties} ${exact}`;
+      const ajv = (shared && this.#compilers.get(options)) || this.#compiler(allErrors, ownProperties, exact);
       if (shared) this.#compilers.set(options, ajv);
-      validate = ajv.compile(JSON.parse(text));
+      validate = ajv.compile(exact ? schema : JSON.parse(text));
       this.#compiled.set(key, validate);
     }
     return validate;
   }
 
-  #compiler(allErrors: boolean, ownProperties: boolean): Ajv2020 {
+  #compiler(allErrors: boolean, ownProperties: boolean, exact: boolean): Ajv2020 {
     const library: typeof import('ajv/dist/2020.js') = require('ajv/dist/2020.js');
     const ajv = new library.Ajv2020({
       allErrors,
       ownProperties,
+      passContext: exact,
       strict: false,
       meta: false,
       validateSchema: false,
@@ -87,23 +89,9 @@ export class SchemaSet {
       logger: false,
       code: { regExp: Object.assign(pattern, { code: 'pattern' }) },
     });
-    // Ajv's own versions take quadratic time, and refuse 19.99 as a multiple of 0.01.
-    ajv.removeKeyword('uniqueItems').addKeyword({
-      keyword: 'uniqueItems',
-      type: 'array',
-      errors: false,
-      error: { message: 'must not have duplicate items' },
-      validate: (unique: boolean, items: Value[]) => !unique || new Set(items.map(keyOf)).size === items.length,
-    });
-    ajv.removeKeyword('multipleOf').addKeyword({
-      keyword: 'multipleOf',
-      type: 'number',
-      errors: false,
-      error: { message: ({ schema }) => `must be a multiple of ${schema}` },
-      validate: (step: number, value: number) =>
-        Number.isInteger(step) ? value % step === 0 : Number.isInteger(Number((value / step).toPrecision(15))),
-    });
-    for (const [name, definition] of Object.entries<object>(JSON.parse(this.#text))) ajv.addSchema(definition, name);
+    replaceComparisons(ajv, exact);
+    const definitions: Record<string, Schema> = exact ? this.definitions : JSON.parse(this.#text);
+    for (const [name, definition] of Object.entries(definitions)) ajv.addSchema(definition, name);
     return ajv;
   }
 }
@@ -145,9 +133,7 @@ function fieldError(
   const extra = params.additionalProperty ?? params.unevaluatedProperty;
   const named = params.missingProperty ?? extra ?? propertyName;
   let field = root;
-  for (const part of instancePath.split('/').slice(1)) {
-    field += /^\d+$/.test(part) ? `[${part}]` : `.${part.replaceAll('~1', '/').replaceAll('~0', '~')}`;
-  }
+  for (const part of pointerParts(instancePath)) field += /^\d+$/.test(part) ? `[${part}]` : `.${part}`;
   if (named !== undefined) field += `.${named}`;
   field = field.replace(/^\./, '');
   if (keyword === 'required') return { field, message: 'is required' };

@@ -35,6 +35,11 @@ export function copyRow(row: Row): Row {
   return Object.hasOwn(row, '__proto__') ? { ...row } : Object.assign({}, row);
 }
 
+/** The fields of both. Where both have one, it is the second's. */
+export function mergeRows(first: Row, second: Row): Row {
+  return Object.hasOwn(second, '__proto__') ? { ...first, ...second } : Object.assign(copyRow(first), second);
+}
+
 /** A copy that shares nothing with the original. */
 export function copyValue<T extends Value>(value: T): T;
 export function copyValue(value: Value): Value {
