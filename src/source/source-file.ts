@@ -69,7 +69,14 @@ export class SourceFile implements Locator {
     const index = this.#lineStarts.findLastIndex((start) => start <= offset);
     const start = this.#lineStarts[index] ?? 0;
     const source = this.text.slice(start, this.#lineStarts[index + 1]).trimEnd();
-    return { file: this.name, line: index + 1, column: offset - start + 1, source };
+    // An editor shows no byte order mark, and does not count it.
+    const mark = start === 0 && source.startsWith('\uFEFF') ? 1 : 0;
+    return {
+      file: this.name,
+      line: index + 1,
+      column: Math.max(1, offset - start + 1 - mark),
+      source: source.slice(mark),
+    };
   }
 }
 

@@ -19,11 +19,16 @@ function restOfLine(text: string, offset: number): string {
   return text.slice(offset, end < 0 ? undefined : end).trimEnd();
 }
 
-export function tagTrap(text: string, tag: string | undefined, valueOffset: number): Trap | undefined {
+/** How far before its value a tag is looked for. */
+const TAG_REACH = 1000;
+
+/** `inFlow` says that the value stands inside { } or [ ], where it ends before the line does. */
+export function tagTrap(text: string, tag: string | undefined, valueOffset: number, inFlow: boolean): Trap | undefined {
   if (tag === undefined || plainTags.has(tag)) return undefined;
-  const before = text.slice(0, valueOffset);
-  const offset = Math.max(0, before.search(/!+[^\s!]*\s*(?:&\S+\s*)?$/));
-  const written = withoutComment(restOfLine(text, offset));
+  const from = Math.max(0, valueOffset - TAG_REACH);
+  const offset = from + Math.max(0, text.slice(from, valueOffset).search(/!+[^\s!]*\s*(?:&\S+\s*)?$/));
+  const line = withoutComment(restOfLine(text, offset));
+  const written = inFlow ? line.replace(/[,}\]].*/, '') : line;
   return { offset, message: `YAML reads "!" as a tag and drops it; quote the value: ${quoted(written)}` };
 }
 
@@ -35,13 +40,13 @@ export function scalarTrap(text: string, scalar: Scalar): Trap | undefined {
     if (typeof value === 'number' && !Number.isFinite(value)) {
       return { offset, message: `${source} is not a number that JSON can hold; if it is text, quote it: "${source}"` };
     }
-    if (!/^(?:-?0\d|\+\d)/.test(source)) return undefined;
-    return {
-      offset,
-      message: `YAML reads ${source} as the number ${value}; to keep it as text, quote it: "${source}"`,
-    };
+    if (/^(?:-?0\d|\+\d)/.test(source)) {
+      return {
+        offset,
+        message: `YAML reads ${source} as the number ${value}; to keep it as text, quote it: "${source}"`,
+      };
+    }
   }
-  if (typeof value !== 'string' && source !== '') return undefined;
   const whole = () => quoted(withoutComment(restOfLine(text, offset)));
   const unclosed = isUnclosed(source);
   if (unclosed && text[end + (text[end] === ' ' ? 1 : 0)] === ':') {
@@ -50,7 +55,11 @@ export function scalarTrap(text: string, scalar: Scalar): Trap | undefined {
   if (scalar.comment === undefined) return undefined;
   // A comment that a person meant has a space after its "#", and does not open with an expression.
   const after = restOfLine(text, end);
-  const cut = /^ ?#(?:[^\s#]| *\$\{\{)/.test(after) || /^\s*#\$\{\{/.test(after) || (unclosed && after.includes('}}'));
+  const isText = typeof value === 'string' || source === '';
+  const cut =
+    (isText && /^ ?#(?:[^\s#]| *\$\{\{)/.test(after)) ||
+    /^\s*#\$\{\{/.test(after) ||
+    (unclosed && after.includes('}}'));
   if (!cut) return undefined;
   return { offset, message: `YAML drops everything from " #" as a comment; quote the value: ${whole()}` };
 }
@@ -68,6 +77,13 @@ export function syntaxTrap(text: string, errorOffset: number): Trap | undefined 
     return { offset, message: `inside { } or [ ], an expression needs quotes: ${mended}` };
   }
   const isValue = head.trim() !== '' && errorOffset >= offset;
+  // The error is at the expression's own brace only inside { } or [ ], which here began on an earlier line.
+  if (text.startsWith('${{', errorOffset - 1)) {
+    const items = line.trimStart();
+    const mended = quoteExpressions(`[${items}]`).slice(1, -1);
+    const message = `inside { } or [ ], an expression needs quotes: ${mended}`;
+    if (mended !== items) return { offset: errorOffset - 1, message };
+  }
   if (!isValue || !/^[!`@%*]|^(['"]).*\1 *[^\s'"]|^\[.*\]\.|\S *: |&&/.test(value)) return undefined;
   return { offset, message: `YAML cannot read this value as it stands; quote it: ${quoted(value)}` };
 }

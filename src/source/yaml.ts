@@ -5,17 +5,14 @@ import {
   isScalar,
   isSeq,
   type Node,
-  type Pair,
   parseDocument,
   type YAMLError,
+  type YAMLMap,
 } from 'yaml';
+import { floodIn, tooDeep, tooManyNodes, type YamlLimits } from './yaml-limits.ts';
 import { scalarTrap, syntaxTrap, type Trap, tagTrap } from './yaml-traps.ts';
 
-export interface YamlLimits {
-  nesting: number;
-  yamlAliases: number;
-  yamlNodes: number;
-}
+export type { YamlLimits };
 
 export interface ParsedYaml {
   /** Plain JSON data; `undefined` if the text could not be read at all. */
@@ -53,6 +50,8 @@ class LimitPassed extends Error {
 
 /** Reads a YAML document as JSON data. Each alias becomes a copy, so no two parts of the result are shared. */
 export function readYaml(text: string, limits: YamlLimits, findTraps = true): ParsedYaml {
+  const flood = floodIn(text, limits);
+  if (flood) return { value: undefined, faults: [flood] };
   const tree = parseTree(text);
   if (tree.errors.length > 0) return { value: undefined, faults: syntaxFaults(text, tree.errors, limits) };
 
@@ -62,7 +61,7 @@ export function readYaml(text: string, limits: YamlLimits, findTraps = true): Pa
   let nodes = 0;
   const fault = (node: Node, message: string) => faults.push({ offset: node.range?.[0] ?? 0, message });
 
-  function convert(node: unknown, depth: number, copying: boolean): unknown {
+  function convert(node: unknown, depth: number, copying: boolean, inFlow = false): unknown {
     if (isAlias(node)) {
       if (!targets.has(node)) targets.set(node, anchors.get(node.source));
       if (targets.size > limits.yamlAliases) {
@@ -74,25 +73,23 @@ export function readYaml(text: string, limits: YamlLimits, findTraps = true): Pa
       return convert(target, depth, true);
     }
     if (!isScalar(node) && !isSeq(node) && !isMap(node)) return null;
-    if (++nodes > limits.yamlNodes) {
-      throw new LimitPassed(node, `more than ${limits.yamlNodes} values once aliases are expanded (limits.yamlNodes)`);
-    }
-    if (!copying) inspect(node);
+    if (++nodes > limits.yamlNodes) throw new LimitPassed(node, tooManyNodes(limits));
+    if (!copying) inspect(node, inFlow);
     if (isScalar(node)) return scalarValue(node.value);
     if (depth >= limits.nesting) throw new LimitPassed(node, tooDeep(limits));
-    if (isSeq(node)) return node.items.map((item) => convert(item, depth + 1, copying));
-    return convertMap(node.items, depth, copying);
+    if (isSeq(node)) return node.items.map((item) => convert(item, depth + 1, copying, node.flow));
+    return convertMap(node, depth, copying);
   }
 
-  function inspect(node: Node): void {
+  function inspect(node: Node, inFlow = false): void {
     if (node.anchor) anchors.set(node.anchor, node);
     if (!findTraps) return;
     const plain = isScalar(node) && node.type === 'PLAIN' && node.tag === undefined;
-    const trap = plain ? scalarTrap(text, node) : tagTrap(text, node.tag, node.range?.[0] ?? 0);
+    const trap = plain ? scalarTrap(text, node) : tagTrap(text, node.tag, node.range?.[0] ?? 0, inFlow);
     if (trap) faults.push(trap);
   }
 
-  function convertMap(pairs: Pair[], depth: number, copying: boolean): object {
+  function convertMap({ items: pairs, flow }: YAMLMap, depth: number, copying: boolean): object {
     const entries = new Map<string, unknown>();
     const written = new Set<string>();
     for (const { key, value } of pairs) {
@@ -109,7 +106,7 @@ export function readYaml(text: string, limits: YamlLimits, findTraps = true): Pa
         if (!copying && typeof key.value === 'string') inspect(key);
         if (!copying && written.has(name)) fault(key, `the key "${name}" stands twice in this map`);
         written.add(name);
-        entries.set(name, convert(value, depth + 1, copying));
+        entries.set(name, convert(value, depth + 1, copying, flow));
       }
     }
     return Object.fromEntries(entries);
@@ -127,10 +124,6 @@ export function readYaml(text: string, limits: YamlLimits, findTraps = true): Pa
 function scalarValue(value: unknown): unknown {
   if (typeof value === 'bigint') return Number.isSafeInteger(Number(value)) ? Number(value) : value;
   return value instanceof Date ? value.toISOString() : value;
-}
-
-function tooDeep(limits: YamlLimits): string {
-  return `nested more than ${limits.nesting} levels deep (limits.nesting)`;
 }
 
 const SYNTAX_FAULTS = 20;
