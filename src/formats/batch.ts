@@ -2,15 +2,18 @@ import { invalid } from '../values/data-error.ts';
 import { type Row, setField } from '../values/value.ts';
 import { BATCH, type ReadBatch } from './format.ts';
 
-/** Gathers the records of a format that has lines into batches, and numbers them. */
+/** Gathers the records into batches, and numbers them. */
 export class Batcher {
   readonly #rowNumber: string | undefined;
+  readonly #unit: string;
   #count = 0;
   #rows: Row[] = [];
   #lines: number[] = [];
   #rejected: NonNullable<ReadBatch['rejected']> = [];
 
-  constructor(rowNumber: string | undefined) {
+  /** `unit` is what the format's positions count. */
+  constructor(rowNumber: string | undefined, unit: 'line' | 'record' = 'line') {
+    this.#unit = unit;
     this.#rowNumber = rowNumber;
   }
 
@@ -33,7 +36,7 @@ export class Batcher {
 
   take(): ReadBatch {
     const lines = this.#lines;
-    const batch: ReadBatch = { rows: this.#rows, place: (index) => `line ${lines[index]}` };
+    const batch: ReadBatch = { rows: this.#rows, place: (index) => `${this.#unit} ${lines[index]}` };
     if (this.#rejected.length > 0) batch.rejected = this.#rejected;
     this.#rows = [];
     this.#lines = [];

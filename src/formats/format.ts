@@ -1,4 +1,4 @@
-import type { DataError } from '../values/data-error.ts';
+import { type DataError, invalid } from '../values/data-error.ts';
 import type { Limits } from '../values/limits.ts';
 import type { Row } from '../values/value.ts';
 import type { ReadOptions, WriteOptions } from './options.ts';
@@ -35,6 +35,8 @@ export interface Format {
   mediaTypes: readonly [string, ...string[]];
   /** The options that mean something to this format. It ignores the others. */
   takes?: { read: readonly (keyof ReadOptions)[]; write: readonly (keyof WriteOptions)[] };
+  /** Its `writer` only throws. */
+  readOnly?: true;
   /** Reads no further than its consumer asks. A fault of the whole file is thrown as a `DataError`. */
   read(
     bytes: AsyncIterable<Uint8Array>,
@@ -43,4 +45,25 @@ export interface Format {
     sibling?: Sibling,
   ): AsyncIterable<ReadBatch>;
   writer(options: WriteOptions): Writer;
+}
+
+/** The rest of a format that cannot be written. */
+export function readOnly(name: string): Pick<Format, 'readOnly' | 'writer'> {
+  return {
+    readOnly: true,
+    writer() {
+      throw invalid(cannotWrite(name));
+    },
+  };
+}
+
+export function cannotWrite(name: string): string {
+  return `${name} can be read but not written; write another format, such as geojson or csv`;
+}
+
+/** A reader whose code, and with it its libraries, loads on first use. */
+export function loadedOnUse(load: () => Promise<Format['read']>): Format['read'] {
+  return async function* (...given) {
+    yield* (await load())(...given);
+  };
 }

@@ -1,37 +1,23 @@
 import { nearest } from '../source/suggest.ts';
 import { type DataError, invalid } from '../values/data-error.ts';
 import { toJson } from '../values/json.ts';
+import type { Limits } from '../values/limits.ts';
 import { describeType, isRow, setField, type Value } from '../values/value.ts';
-import type { Format } from './format.ts';
+import type { Format, ReadBatch } from './format.ts';
 import { JsonCursor } from './json-cursor.ts';
+import { type ReadOptions, typingOptions } from './options.ts';
 import { toRecord, withColumns } from './records.ts';
 import { readText } from './text.ts';
+import { typeFields } from './typed-fields.ts';
 
 export const json: Format = {
   name: 'json',
   summary: 'A list of records, or one record.',
   extensions: ['.json'],
   mediaTypes: ['application/json'],
-  takes: { read: ['records', 'encoding', 'rowNumber'], write: ['columns'] },
+  takes: { read: ['records', 'encoding', 'rowNumber', ...typingOptions], write: ['columns'] },
 
-  async *read(bytes, { records, encoding, rowNumber }, limits) {
-    const pieces = readText(bytes, encoding);
-    const cursor = new JsonCursor(pieces, limits);
-    let count = 0;
-    try {
-      for await (const values of valuesAt(cursor, records?.split('.') ?? [], 0)) {
-        const first = count + 1;
-        const rows = values.map(toRecord);
-        if (rowNumber) for (const [index, row] of rows.entries()) setField(row, rowNumber, first + index);
-        count += rows.length;
-        yield { rows, place: (index) => `record ${first + index}` };
-      }
-      if (await cursor.peek())
-        throw await cursor.unexpected('the end (for a record on each line, use `format: ndjson`)');
-    } finally {
-      await pieces.return();
-    }
-  },
+  read: (bytes, options, limits) => typeFields(readJson(bytes, options, limits), options),
 
   writer({ columns }) {
     let started = false;
@@ -48,6 +34,28 @@ export const json: Format = {
     };
   },
 };
+
+async function* readJson(
+  bytes: AsyncIterable<Uint8Array>,
+  { records, encoding, rowNumber }: ReadOptions,
+  limits: Limits,
+): AsyncGenerator<ReadBatch> {
+  const pieces = readText(bytes, encoding);
+  const cursor = new JsonCursor(pieces, limits);
+  let count = 0;
+  try {
+    for await (const values of valuesAt(cursor, records?.split('.') ?? [], 0)) {
+      const first = count + 1;
+      const rows = values.map(toRecord);
+      if (rowNumber) for (const [index, row] of rows.entries()) setField(row, rowNumber, first + index);
+      count += rows.length;
+      yield { rows, place: (index) => `record ${first + index}` };
+    }
+    if (await cursor.peek()) throw await cursor.unexpected('the end (for a record on each line, use `format: ndjson`)');
+  } finally {
+    await pieces.return();
+  }
+}
 
 /** The most keys that an error lists. */
 const LISTED = 30;
@@ -78,7 +86,7 @@ async function* valuesAt(cursor: JsonCursor, path: string[], level: number): Asy
   if (!found) throw missingKey(here, wanted, others);
 }
 
-async function* valuesHere(cursor: JsonCursor, path: string[]): AsyncGenerator<Value[]> {
+export async function* valuesHere(cursor: JsonCursor, path: string[]): AsyncGenerator<Value[]> {
   if (await cursor.accept('[')) {
     if (await cursor.accept(']')) return;
     do yield await cursor.elements();
@@ -93,7 +101,7 @@ async function* valuesHere(cursor: JsonCursor, path: string[]): AsyncGenerator<V
 }
 
 /** The keys of the object that the cursor has entered. The caller reads past each one's value. */
-async function* keys(cursor: JsonCursor): AsyncGenerator<string> {
+export async function* keys(cursor: JsonCursor): AsyncGenerator<string> {
   if (await cursor.accept('}')) return;
   do {
     if ((await cursor.peek()) !== '"') throw await cursor.unexpected('a key in double quotes');

@@ -1,6 +1,7 @@
 import * as z from 'zod';
+import { crsSpec } from '../values/geometry/crs.ts';
 
-const columnType = z.enum(['string', 'number', 'integer', 'boolean', 'date', 'datetime']);
+const columnType = z.enum(['string', 'number', 'integer', 'boolean', 'date', 'datetime', 'geometry']);
 const delimiter = z.string().regex(/^[^"\r\n]$/, 'expected one character, such as ";" or "\\t" (in double quotes)');
 
 function isEncoding(label: string): boolean {
@@ -13,11 +14,15 @@ function isEncoding(label: string): boolean {
 
 /** The options of everything that reads records from bytes: `read`, `join` and request bodies. */
 export const readOptions = {
-  records: z.string().min(1).optional().describe('The dotted path to the list of records inside a JSON document.'),
+  records: z
+    .string()
+    .min(1)
+    .optional()
+    .describe('The dotted path to the list of records in JSON, or to the repeated element in XML.'),
   columns: z
     .record(z.string(), columnType)
     .optional()
-    .describe('Columns that a table must have, with their types. Other columns stay, as text.'),
+    .describe('The types of fields. A table must have these columns. Others stay as they are.'),
   encoding: z
     .string()
     .refine(isEncoding, 'expected an encoding such as utf-8, windows-1252 or utf-16le')
@@ -49,7 +54,20 @@ export const readOptions = {
     .max(9900)
     .optional()
     .describe('The earliest year that two digits may mean: with 1950, `50` is 1950 and `49` is 2049.'),
+  sheet: z
+    .union([z.string().min(1), z.int().positive()])
+    .optional()
+    .describe("A workbook's sheet, by name or counted from 1. By default, the first that is not hidden."),
+  layer: z
+    .string()
+    .min(1)
+    .optional()
+    .describe('The layer to read, if a GeoPackage or a zip of shapefiles has several.'),
+  crs: crsSpec.optional().describe("The geometry's coordinate system. By default, what the file says, or else WGS84."),
 };
+
+/** The options that say how to type fields, which every format takes. */
+export const typingOptions = ['columns', 'decimal', 'dateOrder', 'firstYear', 'crs'] as const;
 
 /** The options of everything that writes records: `write` and `respond`. */
 export const writeOptions = {
@@ -59,6 +77,16 @@ export const writeOptions = {
     .boolean()
     .optional()
     .describe('Writes text such as `=A1+B1` unchanged, so that a spreadsheet runs it. Only for data that you trust.'),
+  sheet: z
+    .string()
+    .regex(/^(?!')[^\\/?*:[\]\p{Cc}]{1,31}(?<!')$/u, 'expected at most 31 characters, and none of \\ / ? * : [ ]')
+    .optional()
+    .describe('The name of the sheet in a workbook. Default: `Sheet1`.'),
+  records: z
+    .string()
+    .regex(/^[^./]+(?:[./][^./]+)+$/, 'expected a root and a repeated element, such as orders.order')
+    .optional()
+    .describe('The dotted path from the root of an XML document to each record. Default: `records.record`.'),
 };
 
 export type ColumnType = z.output<typeof columnType>;

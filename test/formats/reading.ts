@@ -1,5 +1,7 @@
-import { formatNamed } from '../../src/formats/formats.ts';
+import { formatNamed, formatOfPath } from '../../src/formats/formats.ts';
 import { defaultLimits } from '../../src/values/limits.ts';
+
+const formatOf = (nameOrPath) => formatOfPath(nameOrPath) ?? formatNamed(nameOrPath);
 
 /** Cuts bytes into chunks of these sizes, over and over. */
 export async function* chunks(input, sizes = [Number.POSITIVE_INFINITY]) {
@@ -9,9 +11,15 @@ export async function* chunks(input, sizes = [Number.POSITIVE_INFINITY]) {
   }
 }
 
-export async function read(format, input, options = {}, { sizes, limits } = {}) {
+export async function read(format, input, options = {}, { sizes, limits, siblings = {} } = {}) {
   const result = { rows: [], places: [], rejected: [], batches: [] };
-  for await (const batch of formatNamed(format).read(chunks(input, sizes), options, { ...defaultLimits, ...limits })) {
+  const sibling = (extension) => siblings[extension] && chunks(siblings[extension], sizes);
+  for await (const batch of formatOf(format).read(
+    chunks(input, sizes),
+    options,
+    { ...defaultLimits, ...limits },
+    sibling,
+  )) {
     result.rows.push(...batch.rows);
     result.places.push(...batch.rows.map((_, index) => batch.place(index)));
     result.rejected.push(...(batch.rejected ?? []).map(({ row, error }) => ({ row, message: error.message })));
@@ -30,6 +38,11 @@ export async function records(format, input, options, how) {
 export function write(format, batches, options = {}) {
   const writer = formatNamed(format).writer(options);
   return batches.map((rows) => writer.write(rows)).join('') + writer.end();
+}
+
+export function writeBytes(format, batches, options = {}) {
+  const writer = formatOf(format).writer(options);
+  return Buffer.concat([...batches.map((rows) => writer.write(rows)), writer.end()].map((piece) => Buffer.from(piece)));
 }
 
 /** A source that never ends, and knows how much was taken from it. */

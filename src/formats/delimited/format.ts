@@ -1,11 +1,12 @@
 import type { Format } from '../format.ts';
+import { typingOptions } from '../options.ts';
 import { delimitedWriter } from './writer.ts';
 
 /** What CSV and TSV share: they differ only in the delimiter that is written, and expected first. */
 export function delimited(delimiter: string): Pick<Format, 'takes' | 'read' | 'writer'> {
   return {
     takes: {
-      read: ['columns', 'encoding', 'delimiter', 'rowNumber', 'header', 'decimal', 'dateOrder', 'firstYear'],
+      read: ['encoding', 'delimiter', 'rowNumber', 'header', ...typingOptions],
       write: ['columns', 'delimiter', 'keepFormulas'],
     },
     async *read(bytes, options, limits) {

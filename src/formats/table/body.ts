@@ -27,7 +27,7 @@ export class Body {
   constructor(layout: Layout, rowNumber: string | undefined) {
     this.#layout = layout;
     this.#typed = layout.fields.flatMap(({ typed }) => typed ?? []);
-    this.#build = compileBuilder(layout.fields);
+    this.#build = compileBuilder(layout.fields, layout.hasValues);
     this.#notes = new NoteFilter(layout.least, (row) => this.#observe(row));
     this.#batcher = new Batcher(rowNumber);
   }
@@ -80,7 +80,7 @@ export class Body {
   #fill(rows: readonly TableRow[], from: number): number {
     let at = from;
     for (let row = rows[at]; row && !this.#batcher.full; row = rows[++at]) {
-      const record = this.#fits(row) ? this.#build(row.cells) : undefined;
+      const record = this.#fits(row) ? this.#build(row.cells, row.values) : undefined;
       if (record) this.#batcher.add(record, row.line);
       else this.#batcher.reject(this.#asText(row), `line ${row.line}: ${this.#explain(row)}`);
     }
@@ -94,15 +94,17 @@ export class Body {
   }
 
   #explain(row: TableRow): string {
-    const { cells, fault } = row;
+    const { cells, values, fault } = row;
     if (fault) return fault;
     if (!this.#fits(row)) {
       const { length } = this.#layout.fields;
-      const hint = cells.length > length ? '; put quotes around a cell that holds the delimiter' : '';
+      const hint = cells.length > length && !values ? '; put quotes around a cell that holds the delimiter' : '';
       return `expected ${length} ${length === 1 ? 'cell' : 'cells'}, but found ${cells.length}${hint}`;
     }
     const cellOf = (column: TypedColumn) => cells[column.index] ?? '';
-    const bad = this.#typed.filter((column) => column.read(cellOf(column)) === undefined);
+    const bad = this.#typed.filter(
+      (column) => column.readValue(values?.[column.index] ?? cellOf(column)) === undefined,
+    );
     return bad.map((column) => column.explain(cellOf(column))).join('; ');
   }
 

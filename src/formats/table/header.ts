@@ -35,16 +35,18 @@ function byShape(top: Top, wanted: readonly string[]): TableRow {
   const namesEveryColumn = isComplete(opening) && !hasFigures(opening) && !isLabelled(opening);
   if (rival && !hasFigures(rival) && !namesEveryColumn) {
     const isNarrow = opening.cells.length < rival.cells.length;
+    const isNext = top[top.indexOf(opening) + 1] === rival;
     // Any one of these also turns up in tables whose first row is their header.
     const signs = [
       isNarrow || hasFigures(opening),
       isLabelled(opening),
       isLabelled(opening) && !isComplete(opening),
+      !isNext && countFilled(opening) * 2 < used.length,
       isSetOff(top, rival),
       standsOut(rival, table),
     ];
     if (signs.filter(Boolean).length >= 2) return rival;
-    const isSecondTier = !isComplete(opening) && top[top.indexOf(opening) + 1] === rival && standsOut(rival, table);
+    const isSecondTier = !isComplete(opening) && isNext && standsOut(rival, table);
     if (isNarrow || isSecondTier) throw unclear(opening, rival, wanted);
   }
 

@@ -11,6 +11,8 @@ export interface Layout {
   /** 0 if there is no header. */
   headerLine: number;
   fields: Field[];
+  /** Whether the rows have `values`. */
+  hasValues: boolean;
   /** The fewest and most cells in a good row. They differ when the header or the rows end with spare delimiters. */
   least: number;
   most: number;
@@ -38,11 +40,13 @@ export function findLayout(top: [TableRow, ...TableRow[]], options: ReadOptions,
     return {
       name,
       optional: line > 0 && !type && !isFilled(cells[index] ?? ''),
+      isText: type === 'string',
       typed: notation && new TypedColumn(name, index, notation, options),
     };
   });
   const named = fields.findLastIndex(({ optional }) => !optional) + 1;
-  return { headerLine: line, fields, least: Math.max(named, Math.min(usual, cells.length)), most };
+  const least = Math.max(named, Math.min(usual, cells.length));
+  return { headerLine: line, fields, hasValues: top[0].values !== undefined, least, most };
 }
 
 function chooseHeader(top: [TableRow, ...TableRow[]], header: ReadOptions['header'], wanted: string[]): TableRow {

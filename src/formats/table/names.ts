@@ -3,7 +3,7 @@ import { invalid } from '../../values/data-error.ts';
 import { showCell, type TableRow } from './row.ts';
 
 /** What `Unit Price`, `unit_price` and `unitPrice` have in common. */
-function loosely(name: string): string {
+export function loosely(name: string): string {
   return name
     .normalize('NFKC')
     .toLowerCase()

@@ -1,9 +1,13 @@
+import type { Value } from '../../values/value.ts';
+
 /** As wide as a sheet can be. A header becomes code, so there has to be an end to it. */
 export const MOST_CELLS = 16_384;
 
 /** A row as the format gives it, before anything is known of what it means. */
 export interface TableRow {
   cells: string[];
+  /** What the cells hold, in a format whose cells have types of their own. */
+  values?: Value[];
   /** Where it starts, counted from 1. */
   line: number;
   /** Why the cells cannot be trusted. */

@@ -1,7 +1,9 @@
 import { invalid } from '../../values/data-error.ts';
+import { toJson } from '../../values/json.ts';
 import type { Value } from '../../values/value.ts';
 import type { ColumnType, ReadOptions } from '../options.ts';
 import { dateNotation, datetimeNotation } from './dates.ts';
+import { geometryNotation } from './geometry.ts';
 import type { Choice, Notation } from './notation.ts';
 import { integerNotation, numberNotation } from './numbers.ts';
 import { isFilled, showCell, type TableRow } from './row.ts';
@@ -21,6 +23,8 @@ export function notationOf(type: Exclude<ColumnType, 'string'>, options: ReadOpt
       return dateNotation(options);
     case 'datetime':
       return datetimeNotation(options);
+    case 'geometry':
+      return geometryNotation(options);
     case 'boolean':
       return { expected: 'true or false', read: (text) => truths.get(text) ?? truths.get(text.toLowerCase()) };
   }
@@ -33,10 +37,10 @@ export class TypedColumn {
   readonly #notation: Notation;
   #convention: string;
   #unsettled: Choice | undefined;
-  /** The line that showed the convention, if one did. */
-  #shownAt: number | undefined;
+  /** The place that showed the convention, if one did. */
+  #shownAt: string | undefined;
   /** The first cell with two meanings, while nothing has settled which. */
-  #doubt: { text: string; line: number } | undefined;
+  #doubt: { text: string; place: string } | undefined;
 
   constructor(name: string, index: number, notation: Notation, options: ReadOptions) {
     const { choice } = notation;
@@ -55,24 +59,38 @@ export class TypedColumn {
   /** `undefined` for a bad cell. Its row must have been observed, and the column must not be in doubt. */
   read(cell: string): Value | undefined {
     if (cell === '') return null;
-    return (
-      this.#readAs(cell, this.#convention) ?? (isFilled(cell) ? this.#readAs(cell.trim(), this.#convention) : null)
-    );
+    const value = this.#readAs(cell, this.#convention);
+    if (value !== undefined) return value;
+    return isFilled(cell) ? this.#readAs(cell.trim(), this.#convention) : null;
   }
 
-  observe({ cells, line }: TableRow): void {
-    const cell = cells[this.index] ?? '';
-    if (this.#unsettled?.mayDiffer(cell)) this.#weigh(cell.trim(), line, this.#unsettled);
+  /** As `read`, for a cell that may have a type of its own. The column's convention is only for text. */
+  readValue(value: Value): Value | undefined {
+    if (typeof value === 'string') return this.read(value);
+    return value === null ? null : this.#readAs(toJson(value), this.#notation.choice?.conventions[0] ?? '');
   }
 
-  #weigh(text: string, line: number, choice: Choice): void {
+  observe({ cells, values, line }: TableRow): void {
+    const cell = (values ?? cells)[this.index];
+    if (this.learnsFrom(cell)) this.weigh(cell, `line ${line}`);
+  }
+
+  /** Whether a value is worth weighing. */
+  learnsFrom(value: Value | undefined): value is string {
+    return typeof value === 'string' && this.#unsettled?.mayDiffer(value) === true;
+  }
+
+  weigh(cell: string, place: string): void {
+    const choice = this.#unsettled;
+    if (!choice) return;
+    const text = cell.trim();
     const [first, second] = choice.conventions.map((convention) => this.#notation.read(text, convention));
     if (first === second) return;
     if (first !== undefined && second !== undefined) {
-      this.#doubt ??= { text, line };
+      this.#doubt ??= { text, place };
     } else {
       this.#settle(choice.conventions[first === undefined ? 1 : 0]);
-      this.#shownAt = line;
+      this.#shownAt = place;
     }
   }
 
@@ -80,14 +98,14 @@ export class TypedColumn {
   presume(columns: readonly TypedColumn[]): void {
     const { choice, read } = this.#notation;
     if (!this.#doubt || !choice) return;
-    const { text, line } = this.#doubt;
+    const { text, place } = this.#doubt;
     const shown = choice.conventions.filter((convention) =>
       columns.some((column) => column.#shownAt !== undefined && column.#convention === convention),
     );
     const presumed = choice.presume(text, shown.length === 1 ? shown[0] : undefined);
     if (presumed === undefined) {
       const ways = choice.conventions.map((way) => `\`${choice.option}: "${way}"\` to read it as ${read(text, way)}`);
-      throw invalid(`line ${line}: ${this.name} ${showCell(text)} is ambiguous; set ${ways.join(', or ')}`);
+      throw invalid(`${place}: ${this.name} ${showCell(text)} is ambiguous; set ${ways.join(', or ')}`);
     }
     this.#settle(presumed);
   }
@@ -98,7 +116,7 @@ export class TypedColumn {
     const text = cell.trim();
     const problem = `${this.name} ${showCell(text)} is not ${expected}`;
     if (choice?.conventions.some((convention) => this.#readAs(text, convention) !== undefined)) {
-      const source = this.#shownAt === undefined ? '' : `, which line ${this.#shownAt} shows`;
+      const source = this.#shownAt === undefined ? '' : `, which ${this.#shownAt} shows`;
       return `${problem} under \`${choice.option}: "${this.#convention}"\`${source}`;
     }
     const fix = advice?.(text);
