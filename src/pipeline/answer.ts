@@ -31,6 +31,8 @@ export interface Bid {
   /** Whether its status is an error; `undefined` if that depends on the records. */
   readonly isError: boolean | undefined;
   hasRecords(): boolean;
+  evaluateHead(): Head;
+  /** Asked only of the winner. */
   answer(): Answer;
 }
 
@@ -42,16 +44,24 @@ export const noContent: Answer = {
   content: undefined,
 };
 
-/** Of those that got records, an error wins, then the first in the file. If none got any, the first non-error does. */
+/**
+ * Of those that got records, an error wins, then the first in the file. If none got any, the first non-error does;
+ * one whose status is computed comes after those, since it has no record to compute it from.
+ */
 export function chooseAnswer(bids: readonly Bid[]): Answer {
-  let first: Answer | undefined;
+  let first: Bid | undefined;
   for (const bid of bids) {
-    if (!bid.hasRecords() || (first && bid.isError === false)) continue;
-    const answer = bid.answer();
-    if (answer.status >= 400) return answer;
-    first ??= answer;
+    if (!bid.hasRecords()) continue;
+    if (bids.length === 1 || (bid.isError ?? bid.evaluateHead().status >= 400)) return bid.answer();
+    first ??= bid;
   }
-  return first ?? bids.find((bid) => !bid.isError)?.answer() ?? noContent;
+  first ??= bids.find((bid) => bid.isError === false) ?? bids.find((bid) => !bid.isError);
+  return first?.answer() ?? noContent;
+}
+
+/** Frees what an answer holds, when nobody is going to read it. */
+export function dropAnswer({ content }: Answer): void {
+  if (content && 'batches' in content) content.batches.destroy();
 }
 
 /** Whether the bid wins whatever happens next, so that its answer may begin before the run ends. */

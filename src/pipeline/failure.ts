@@ -13,6 +13,8 @@ export class RunFailure extends Error {
   readonly code: ErrorCode;
   readonly disclosure: Disclosure | undefined;
   readonly site: FailureSite | undefined;
+  /** The outermost `call` step that it came through, which knows the record that a user can look for. */
+  caller: FailureSite | undefined;
 
   constructor(cause: unknown, site?: FailureSite) {
     super(messageOf(cause), { cause });
@@ -34,11 +36,13 @@ export class RunFailure extends Error {
   /** For the author, never for the caller of an API. */
   describe(): string {
     if (!this.site) return this.message;
-    const { step, position, place } = this.site;
-    const record = place ? ` on ${place}` : '';
-    return `${position.file}:${position.line}:${position.column}: step "${step}" failed${record}: ${this.message}`;
+    const own = `${where(this.site)}: step "${this.site.step}" failed${onRecord(this.site)}: ${this.message}`;
+    return this.caller ? `${own} (called from ${where(this.caller)}${onRecord(this.caller)})` : own;
   }
 }
+
+const where = ({ position: { file, line, column } }: FailureSite) => `${file}:${line}:${column}`;
+const onRecord = ({ place }: FailureSite) => (place ? ` on ${place}` : '');
 
 const codes: Readonly<Record<number, ErrorCode>> = {
   400: 'invalid',

@@ -5,7 +5,7 @@ import type { Names, Scope } from '../expression/scope.ts';
 import { DataError } from '../values/data-error.ts';
 import { formatInstant } from '../values/time.ts';
 import type { Row } from '../values/value.ts';
-import { type Answer, type Bid, chooseAnswer, type Head, noContent, type Outcome } from './answer.ts';
+import { type Answer, type Bid, chooseAnswer, dropAnswer, type Head, noContent, type Outcome } from './answer.ts';
 import { abandoned, type Deadline } from './deadline.ts';
 import { RunFailure } from './failure.ts';
 import type { Staged } from './files.ts';
@@ -85,6 +85,7 @@ export class Run {
   #cleanups: (() => void)[] | undefined;
   #input: readonly Row[] = [];
   #inputOffset = 0;
+  #aborted = false;
   #stream: PassThrough | undefined;
   #early: Answer | undefined;
   #resolve: ((outcome: Outcome) => void) | undefined;
@@ -171,6 +172,11 @@ export class Run {
 
   /** Holds an effect on `target` until the outermost run succeeds. A second one would undo the first. */
   stage(target: string, staged: Staged): void {
+    // A called run that streams its answer may end after its caller has failed.
+    if (this.#aborted) {
+      void staged.discard();
+      throw abandoned();
+    }
     for (let run: Run | undefined = this; run; run = run.request.parent) {
       if (!run.#staged?.has(target)) continue;
       void staged.discard();
@@ -231,25 +237,33 @@ export class Run {
   }
 
   #conclude(): Maybe<Answer> {
-    const answer = this.#stream ? noContent : chooseAnswer(this.bids);
     const { parent } = this.request;
     if (!parent) this.deadline.release();
-    return andThen(this.#staged && this.#commit(this.#staged, parent), () => {
-      this.#cleanUp();
-      return answer;
-    });
+    const answer = this.#stream ? noContent : chooseAnswer(this.bids);
+    if (this.#staged) return this.#commit(this.#staged, answer);
+    this.#cleanUp();
+    return answer;
   }
 
-  async #commit(effects: Map<string, Staged>, parent: Run | undefined): Promise<void> {
-    for (const [target, staged] of effects) {
-      effects.delete(target);
-      if (parent) parent.stage(target, staged);
-      else await staged.commit();
+  async #commit(effects: Map<string, Staged>, answer: Answer): Promise<Answer> {
+    const { parent } = this.request;
+    try {
+      for (const [target, staged] of effects) {
+        effects.delete(target);
+        if (parent) parent.stage(target, staged);
+        else await staged.commit();
+      }
+    } catch (error) {
+      dropAnswer(answer);
+      throw error;
     }
+    this.#cleanUp();
+    return answer;
   }
 
   async #abort(error: unknown): Promise<void> {
     const failure = RunFailure.from(error);
+    this.#aborted = true;
     await Promise.all([...(this.#staged?.values() ?? [])].map((staged) => staged.discard()));
     this.#cleanUp();
     this.#fail(failure);

@@ -28,6 +28,11 @@ export const fieldName = z
 /** One name, or a list of them. */
 export const fieldNames = z.union([fieldName, z.array(fieldName).min(1)]).transform((names) => [names].flat());
 
+/** The entries of a map of field names. A spec's own result lacks a field that is named `__proto__`. */
+export function fieldPairs(at: Cursor): [string, string][] {
+  return at.entries().map(([name, { value }]) => [name, String(value)]);
+}
+
 const expression = z.string().regex(/^\s*\$\{\{[\s\S]*\}\}\s*$/, 'expected a number, or an expression in ${{ }}');
 
 export const computedInteger = (least: number, most = Number.MAX_SAFE_INTEGER) =>

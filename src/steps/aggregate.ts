@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { sendEach } from '../pipeline/pace.ts';
 import { defineStep, ownRecord } from '../pipeline/step.ts';
 import { grouping, groupOptions } from './aggregates.ts';
 
@@ -26,12 +27,15 @@ export const aggregate = defineStep({
       if (Object.hasOwn(options.fields, name))
         at.at('fields', name).error(`"${name}" is under "by" too; choose another name`, 'key');
     }
+    // The spec leaves this key out of its map without a word.
+    if (at.at('fields').keys().includes('__proto__'))
+      at.at('fields', '__proto__').error('a result cannot have this name here; rename it in a later step', 'key');
     const makeGroups = grouping(options);
     return {
       gives: ownRecord,
-      start(_, out) {
+      start({ deadline }, out) {
         const groups = makeGroups();
-        return { each: groups.add, end: () => out.sendAll([...groups.results()]) };
+        return { each: groups.add, end: () => sendEach(out, deadline, groups.results()[Symbol.iterator]()) };
       },
     };
   },

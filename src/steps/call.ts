@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Answer, Outcome } from '../pipeline/answer.ts';
+import { type Answer, dropAnswer, type Outcome } from '../pipeline/answer.ts';
 import { codeOfStatus, RunFailure } from '../pipeline/failure.ts';
 import { andThen, type Flow } from '../pipeline/flow.ts';
 import { bindParameters, compileArguments, isRequired } from '../pipeline/parameters.ts';
@@ -108,13 +108,15 @@ function refuse(run: Run, out: Output, row: Row, failure: RunFailure): Flow {
     if (!(failure.cause instanceof DataError)) throw failure;
     try {
       out.reject(row, failure.cause);
-    } catch {
+    } catch (uncaught) {
+      failure.caller = RunFailure.from(uncaught).site;
       throw failure;
     }
   });
 }
 
-function refusal({ status, content }: Answer): DataError {
-  if (content && 'batches' in content) content.batches.destroy();
+function refusal(answer: Answer): DataError {
+  const { status } = answer;
+  dropAnswer(answer);
   return new DataError(codeOfStatus(status), `the called workspace answered with status ${status}`, { status });
 }

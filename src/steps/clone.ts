@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { BATCH } from '../pipeline/flow.ts';
+import { sendPaced } from '../pipeline/pace.ts';
 import { compileInteger, computedInteger, fieldName, shortFor } from '../pipeline/specs.ts';
 import { defineStep, ownRecord } from '../pipeline/step.ts';
 import { fieldWriter } from '../values/fields.ts';
-import { copyRow, type Row } from '../values/value.ts';
+import { copyRow } from '../values/value.ts';
 
 const count = computedInteger(0).describe('How many copies.');
 
@@ -20,28 +20,14 @@ export const clone = defineStep({
     const number = typeof options === 'object' && options.as !== undefined ? fieldWriter(options.as) : undefined;
     return {
       gives: ownRecord,
-      start(run, out) {
-        function send(row: Row, from: number, to: number): void {
-          for (let index = from; index < to; index++) {
+      start: ({ scope, deadline }, out) => ({
+        each: (row) =>
+          sendPaced(out, deadline, copies(scope, row), (index) => {
             const copy = copyRow(row);
             number?.(copy, index);
-            out.send(copy);
-          }
-        }
-        async function sendMany(row: Row, total: number): Promise<void> {
-          for (let from = 0; from < total && !out.satisfied; from += BATCH) {
-            send(row, from, Math.min(total, from + BATCH));
-            await out.flush();
-            await run.deadline.checkpoint();
-          }
-        }
-        return {
-          each(row) {
-            const total = copies(run.scope, row);
-            return total > BATCH ? sendMany(row, total) : send(row, 0, total);
-          },
-        };
-      },
+            return copy;
+          }),
+      }),
     };
   },
 });

@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { readOptions } from '../formats/options.ts';
-import { andThen, type Maybe } from '../pipeline/flow.ts';
+import type { Maybe } from '../pipeline/flow.ts';
 import { formatOfFile } from '../pipeline/records.ts';
-import { fieldName, fieldNames, uses } from '../pipeline/specs.ts';
+import { fieldName, fieldNames, fieldPairs, uses } from '../pipeline/specs.ts';
 import { defineStep, type Operator, type Output } from '../pipeline/step.ts';
 import { DataError } from '../values/data-error.ts';
 import { fieldPicker, fieldWriter } from '../values/fields.ts';
@@ -47,7 +47,7 @@ export const join = defineStep({
     const { at } = linker;
     const on = Array.isArray(options.on)
       ? options.on.map((name): [string, string] => [name, name])
-      : Object.entries(options.on);
+      : fieldPairs(at.at('on'));
     if (on.length === 0) return at.at('on').error('on: name at least one field');
     if ((options.file === undefined) === (options.with === undefined))
       return at.error('join takes either "file" or "with"');
@@ -89,13 +89,21 @@ export const join = defineStep({
       gives,
       start({ scope, services }, out) {
         const send = joiner(out);
+        // A run keeps each index that it has used: it sees one version of a file, and looks at the disk once for it.
+        const byPath = byRecord ? new Map<string, Maybe<JoinIndex>>() : undefined;
+        let path = '';
         let current: Maybe<JoinIndex> | undefined;
         return {
           each(row) {
-            if (byRecord || !current) current = indexOf(services, file.evaluate(scope, row));
+            if (byPath || !current) {
+              path = file.evaluate(scope, row);
+              current = byPath?.get(path) ?? indexOf(services, path);
+              byPath?.set(path, current);
+            }
             if (!(current instanceof Promise)) return send(row, current.matches(row));
-            return andThen(current, (index) => {
+            return current.then((index) => {
               current = index;
+              byPath?.set(path, index);
               send(row, index.matches(row));
             });
           },

@@ -15,7 +15,9 @@ export const limit = defineStep({
     }),
   ]),
   example: { input: [{ n: 1 }, { n: 2 }, { n: 3 }], steps: '- limit: { count: 1, offset: 1 }', output: [{ n: 2 }] },
-  link(_, { at, names }) {
+  link(options, { at, names }) {
+    if (typeof options === 'object' && at.keys().length === 0)
+      return at.error('limit needs a count, as in "limit: 10"');
     const [most, offset] = [shortFor(at, 'count'), at.at('offset')].map((option) =>
       option.value === undefined ? undefined : compileInteger(option, names, 0),
     );

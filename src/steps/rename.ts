@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { fieldName } from '../pipeline/specs.ts';
+import { fieldName, fieldPairs } from '../pipeline/specs.ts';
 import { defineStep, ownRecord } from '../pipeline/step.ts';
 import { fieldReader, fieldRemover } from '../values/fields.ts';
 import { type Row, setField } from '../values/value.ts';
@@ -13,8 +13,8 @@ export const rename = defineStep({
     steps: '- rename: { Qty: quantity }',
     output: [{ quantity: 3, code: 'A1' }],
   },
-  link(options, { at }) {
-    const names = new Map(Object.entries(options));
+  link(_, { at }) {
+    const names = new Map(fieldPairs(at));
     const sources = new Map<string, string>();
     for (const [old, name] of names) {
       if (sources.has(name)) at.at(old).error(`"${sources.get(name)}" is renamed to "${name}" too`);

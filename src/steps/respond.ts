@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { compileTemplate } from '../expression/template.ts';
 import { writeOptions } from '../formats/options.ts';
-import { type Answer, type Bid, type Content, isUnbeatable } from '../pipeline/answer.ts';
+import { type Answer, type Bid, type Content, type Head, isUnbeatable } from '../pipeline/answer.ts';
 import { type Flow, inBatches } from '../pipeline/flow.ts';
 import { compileHead, responseOptions } from '../pipeline/response.ts';
 import { Spool } from '../pipeline/spool.ts';
@@ -53,26 +53,36 @@ export const respond = defineStep({
           return batches ? { batches } : one ? { value: first } : { rows };
         }
 
+        function evaluateHead(): Head {
+          run.scope.rows = rows;
+          try {
+            return head.evaluate(run.scope, rows[0] ?? null);
+          } catch (error) {
+            throw out.failure(error);
+          }
+        }
+
         function answer(): Answer {
           const first = rows[0] ?? null;
           try {
             if (one && !first) throw new DataError('notFound', 'nothing was found', { status: 404 });
-            run.scope.rows = rows;
-            const { status, headers, format } = head.evaluate(run.scope, first);
+            const { status, headers, format } = evaluateHead();
             return { status, headers, format, options, content: status === 204 ? undefined : content(first) };
           } catch (error) {
             throw out.failure(error);
           }
         }
 
-        const bid: Bid = { isError, hasRecords: () => rows.length > 0, answer };
+        const bid: Bid = { isError, hasRecords: () => rows.length > 0, evaluateHead, answer };
         run.bids.push(bid);
 
         /** Sends the answer as it comes if it is sure to win, and else keeps it on disk. */
         async function spill(): Promise<void> {
           const held = rows;
           rows = held.slice(0, 1);
-          if (isUnbeatable(bid, run.bids)) overflow = run.stream(head.evaluate(run.scope, held[0] ?? null));
+          const early = isUnbeatable(bid, run.bids) ? evaluateHead() : undefined;
+          if (early?.status === 204) overflow = () => {};
+          else if (early) overflow = run.stream(early);
           else {
             const file = await Spool.open();
             spool = file;

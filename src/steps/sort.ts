@@ -1,10 +1,13 @@
 import * as z from 'zod';
 import { compileTemplate } from '../expression/template.ts';
+import { andThen } from '../pipeline/flow.ts';
+import { sendPaced } from '../pipeline/pace.ts';
 import { asGiven, defineStep } from '../pipeline/step.ts';
 import { compare } from '../values/compare.ts';
 import { invalid } from '../values/data-error.ts';
 import { fieldReader } from '../values/fields.ts';
 import { describeType, type Row, type Value } from '../values/value.ts';
+import { sortIndexes } from './sort-indexes.ts';
 
 const key = z.string().min(1);
 
@@ -31,7 +34,7 @@ export const sort = defineStep({
     const fixed = template.constant ? sortKeys(options) : undefined;
     return {
       gives: asGiven,
-      start({ scope }, out) {
+      start({ scope, deadline }, out) {
         const keys = fixed ?? sortKeys(template.evaluate(scope, null));
         const columns = keys.map((part): typeof part & { values: Value[]; sample: Value } => ({
           values: [],
@@ -68,8 +71,11 @@ export const sort = defineStep({
             }
             rows.push(row);
           },
-          // Each index is one of `rows`.
-          end: () => out.sendAll([...rows.keys()].sort(order).map((index) => rows[index] as Row)),
+          end: () =>
+            andThen(sortIndexes(rows.length, order, deadline), (indexes) =>
+              // Each index is one of `rows`.
+              sendPaced(out, deadline, rows.length, (place) => rows[indexes[place] ?? 0] as Row),
+            ),
         };
       },
     };

@@ -1,11 +1,12 @@
 import * as z from 'zod';
+import { sendPaced } from '../pipeline/pace.ts';
 import { fieldName, fieldNames } from '../pipeline/specs.ts';
 import { defineStep } from '../pipeline/step.ts';
 import { suggest } from '../source/suggest.ts';
 import { isEqual } from '../values/compare.ts';
 import { invalid } from '../values/data-error.ts';
 import { fieldPicker, fieldReader, fieldRemover } from '../values/fields.ts';
-import { describeType, getField, isRow, type Row, type Value } from '../values/value.ts';
+import { describeType, getField, isRow, mergeRows, type Row, type Value } from '../values/value.ts';
 
 const field = fieldName.describe('The field that holds the list.');
 
@@ -38,27 +39,29 @@ export const split = defineStep({
     const keptOf = pick ? (row: Row) => pick(row, {}) : keep ? fieldRemover([name]) : undefined;
     const toRecord = (item: Value): Row => (as === undefined && isRow(item) ? item : { [as ?? 'value']: item });
 
-    function withKept(kept: Row, record: Row): Row {
-      const clash =
-        pick &&
-        Object.keys(kept).find(
-          (key) => Object.hasOwn(record, key) && !isEqual(getField(kept, key), getField(record, key)),
-        );
-      if (clash)
-        throw invalid(`an element of ${name} has its own "${clash}"; rename the outer field first, or use "as"`);
-      return { ...kept, ...record };
+    /** Checked before any element is sent, so that a record is split whole or rejected whole. */
+    function refuseClashes(kept: Row, list: readonly Value[]): void {
+      for (const key in kept) {
+        const clashes = (record: Row) =>
+          Object.hasOwn(record, key) && !isEqual(getField(kept, key), getField(record, key));
+        if (list.some((item) => clashes(toRecord(item))))
+          throw invalid(`an element of ${name} has its own "${key}"; rename the outer field first, or use "as"`);
+      }
     }
 
     return {
       gives: (owns) => (keep ? 'record' : owns === 'tree' ? 'tree' : 'shared'),
-      start: (_, out) => ({
+      start: ({ deadline }, out) => ({
         each(row) {
           const list = read(row);
           if (list === undefined) throw invalid(`the record has no field "${name}"${suggest(name, Object.keys(row))}`);
           if (!Array.isArray(list)) throw invalid(`${name} is ${describeType(list)}, not a list`);
           const kept = keptOf?.(row);
-          if (kept) for (const record of list.map((item) => withKept(kept, toRecord(item)))) out.send(record);
-          else for (const item of list) out.send(toRecord(item));
+          if (kept && pick) refuseClashes(kept, list);
+          return sendPaced(out, deadline, list.length, (index) => {
+            const record = toRecord(list[index] ?? null);
+            return kept ? mergeRows(kept, record) : record;
+          });
         },
         locate(record, batch) {
           const indexes = batch.map(read).map((list) => (Array.isArray(list) ? list.indexOf(record) : -1));

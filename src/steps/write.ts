@@ -14,6 +14,13 @@ const path = z
   .min(1)
   .describe('The file, as `<folder>/<path>`. If it uses `row`, each record picks its file.');
 
+interface Target {
+  draft: Draft;
+  writer: Writer;
+}
+
+const append = ({ draft, writer }: Target, rows: readonly Row[]) => draft.write(writer.write(rows));
+
 export const write = defineStep({
   name: 'write',
   summary: 'Writes the records to a file, and passes them on. The file appears whole when the run succeeds.',
@@ -31,30 +38,29 @@ export const write = defineStep({
     return {
       effects: true,
       start(run, out) {
-        const files = new Map<string, { draft: Draft; writer: Writer }>();
+        const files = new Map<string, Target>();
         const pathOf = (row: Row | null) => {
           const { folder, names } = splitPath(file.evaluate(run.scope, row));
           return [folder, ...names].join('/');
         };
         const only = byRecord ? undefined : pathOf(null);
 
-        async function append(name: string, rows: readonly Row[]): Promise<void> {
-          let target = files.get(name);
-          if (!target) {
-            const writer = formatOfFile(name, format).writer(options);
-            target = { writer, draft: await run.services.files.draft(name) };
-            run.stage(name, target.draft);
-            files.set(name, target);
-          }
-          await target.draft.write(target.writer.write(rows));
+        async function begin(name: string): Promise<Target> {
+          const writer = formatOfFile(name, format).writer(options);
+          const target = { writer, draft: await run.services.files.draft(name) };
+          run.stage(name, target.draft);
+          files.set(name, target);
+          return target;
         }
 
-        function group(rows: readonly Row[]): Map<string, Row[]> {
-          const groups = new Map<string, Row[]>();
+        /** A record whose file cannot be begun is rejected. */
+        async function group(rows: readonly Row[]): Promise<Map<Target, Row[]>> {
+          const groups = new Map<Target, Row[]>();
           for (const row of rows) {
             try {
               const name = pathOf(row);
-              if (!groups.get(name)?.push(row)) groups.set(name, [row]);
+              const target = files.get(name) ?? (await begin(name));
+              if (!groups.get(target)?.push(row)) groups.set(target, [row]);
               out.send(row);
             } catch (error) {
               if (!(error instanceof DataError)) throw error;
@@ -66,12 +72,15 @@ export const write = defineStep({
 
         return {
           async batch(rows) {
-            if (only !== undefined) out.sendAll(rows);
-            for (const [name, part] of only === undefined ? group(rows) : [[only, rows] as const])
-              await append(name, part);
+            if (only === undefined) {
+              for (const [target, part] of await group(rows)) await append(target, part);
+            } else {
+              out.sendAll(rows);
+              await append(files.get(only) ?? (await begin(only)), rows);
+            }
           },
           async end() {
-            if (only !== undefined) await append(only, []);
+            if (only !== undefined && files.size === 0) await append(await begin(only), []);
             for (const { draft, writer } of files.values()) {
               await draft.write(writer.end());
               await draft.close();

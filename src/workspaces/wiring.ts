@@ -132,8 +132,7 @@ function assignOwnership(nodes: readonly GraphNode[], order: readonly number[], 
     if (wires.filter((other) => other.from === from && other.port === port).length > 1) return 0;
     if (!source) return strength.indexOf('tree');
     // A rejected record is a copy of one that other branches may see.
-    const isCopy = port === REJECTED || source.ports[port]?.name === 'invalid';
-    return strength.indexOf(isCopy ? 'record' : (source.plan.gives?.(source.owns) ?? 'shared'));
+    return strength.indexOf(port === REJECTED ? 'record' : (source.plan.gives?.(source.owns) ?? 'shared'));
   }
   for (const index of order) {
     const node = nodes[index];
