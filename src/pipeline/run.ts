@@ -13,6 +13,7 @@ import { andThen, BATCH, type Flow, inBatches, inOrder, type Maybe } from './flo
 import type { Edge } from './graph.ts';
 import type { Runnable, Services } from './services.ts';
 import { Station, type StepCounts } from './station.ts';
+import { untilStopped } from './until-stopped.ts';
 
 /** The run takes these records for its own, and may change them. */
 export type Input = Row[] | AsyncIterable<Row[]>;
@@ -228,7 +229,7 @@ export class Run {
   }
 
   async #feedStream(input: AsyncIterable<Row[]>, edges: readonly Edge[]): Promise<void> {
-    for await (const rows of input) {
+    for await (const rows of untilStopped(input, this.deadline.signal)) {
       this.#inputOffset += this.#input.length;
       this.#input = rows;
       await this.deliver(rows, edges);

@@ -1,5 +1,6 @@
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { abandoned, Deadline } from '../../src/pipeline/deadline.ts';
 import { Uploads } from '../../src/pipeline/uploads.ts';
 import { dataFiles, numbered, prepare, resultOf, runSteps } from './running.ts';
 
@@ -99,4 +100,18 @@ test('a link that stays inside its folder is followed', async () => {
 
 test("guarantee 7: an upload's own name never becomes a path", () => {
   expect(new Uploads().add('../../.env', 'anywhere')).toMatch(/^upload\/[\w-]+\/env$/);
+});
+
+test('guarantee 16: a run that is stopped while its sender stalls leaves no file', async () => {
+  const { start, project } = prepare(['write: data/a.json']);
+  async function* input() {
+    yield numbered(1);
+    await new Promise(() => {});
+  }
+  const deadline = new Deadline(20_000);
+  const outcome = start({ input: input(), deadline });
+  await expect.poll(() => dataFiles(project)).toHaveLength(1);
+  deadline.stop(abandoned());
+  expect((await outcome).ok).toBe(false);
+  await expect.poll(() => dataFiles(project)).toEqual([]);
 });
