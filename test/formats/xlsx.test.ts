@@ -136,6 +136,8 @@ test('`sheet` is a name or a number, and by default the first that is not hidden
   const first = async (sheet) => (await records('xlsx', file, { sheet }))[0]?.n;
   expect(await Promise.all(['jan', 2, 2027].map(first))).toEqual([2, 1, undefined]);
   expect(await records('xlsx', workbook({ secret: [['n'], [1]], Jan: [['n'], [2]] }))).toEqual([{ n: 2 }]);
+  const cover = read('xlsx', workbook({ Cover: [['Report']], Jan: [['n'], [2]] }), { columns: { n: 'number' } });
+  await expect(cover).rejects.toThrow('(in the sheet "Cover"; `sheet` picks another)');
   await expect(first('Feb')).rejects.toThrow('it has no sheet "Feb"; set `sheet` to one of "2027", "secret", "Jan"');
 });
 

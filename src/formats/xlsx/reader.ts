@@ -1,4 +1,4 @@
-import { invalid } from '../../values/data-error.ts';
+import { DataError, invalid } from '../../values/data-error.ts';
 import type { Limits } from '../../values/limits.ts';
 import { ByteReader } from '../bytes.ts';
 import type { Format, ReadBatch } from '../format.ts';
@@ -61,6 +61,9 @@ async function* readSheet(sheet: Sheet, options: ReadOptions, limits: Limits): A
       } while (!(await pieces.next()).done);
     }
     yield* readTable(rows(), { ...options, header: options.header ?? table?.headerLine }, false);
+  } catch (error) {
+    if (!(error instanceof DataError) || options.sheet !== undefined || !sheet.isOneOfSeveral) throw error;
+    throw invalid(`${error.message} (in the sheet "${sheet.name}"; \`sheet\` picks another)`);
   } finally {
     await pieces.return(undefined);
   }

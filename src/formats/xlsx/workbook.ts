@@ -16,6 +16,9 @@ export interface CellStyle {
 
 /** One sheet, and all that its cells refer to. */
 export interface Sheet {
+  name: string;
+  /** Whether the workbook has others. */
+  isOneOfSeveral: boolean;
   bytes: AsyncIterable<Uint8Array>;
   strings: string[];
   styles: CellStyle[];
@@ -39,7 +42,7 @@ export async function openSheet(archive: Archive, wanted: string | number | unde
     const link = links.find((link) => link.id === id && link.type === 'worksheet');
     return link ? { name: sheet.name ?? '', path: link.path, isHidden: /hidden/i.test(sheet.state ?? '') } : [];
   });
-  const { path } =
+  const { name, path } =
     (wanted === undefined && sheets.find(({ isHidden }) => !isHidden)) || choose('sheet', sheets, wanted ?? 1);
 
   const tables: Attributes[] = [];
@@ -47,6 +50,8 @@ export async function openSheet(archive: Archive, wanted: string | number | unde
     if (link.type === 'table') tables.push(...(await parts.find(link.path, '/table')).flat());
   }
   return {
+    name,
+    isOneOfSeveral: sheets.length > 1,
     bytes: parts.bytes(path),
     strings: await readStrings(parts, pathOf('sharedStrings')),
     styles: await readStyles(parts, pathOf('styles')),
