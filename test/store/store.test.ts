@@ -1,0 +1,4 @@
+import { opened } from './fixtures.ts';
+import { storeSuite } from './suite.ts';
+
+storeSuite(() => opened());
