@@ -12,7 +12,7 @@ export interface ConnectionContext {
   name: string;
   limits: Limits;
   /** Where a file named `<folder>/<path>` is on disk, as for a SQLite database. Throws if it leaves its folder. */
-  locate(path: string): { location: string; isReadOnly: boolean };
+  locate(path: string): { location: string; isReadOnly: boolean; version?: string };
   /** This server's own address, and a token that has one of the built-in roles there. */
   self(role: string): { url: string; token: string };
 }

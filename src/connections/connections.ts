@@ -1,23 +1,23 @@
 import * as z from 'zod';
 import { unknown } from '../source/suggest.ts';
 import { isRow } from '../values/value.ts';
-import { type ConnectionKind, defineConnection } from './connection.ts';
-import { httpOptions } from './http/options.ts';
-import { s3Options } from './s3/options.ts';
-import { serverOptions, sqliteOptions } from './sql/options.ts';
+import type { ConnectionKind } from './connection.ts';
+import { http } from './http/http.ts';
+import { s3 } from './s3/s3.ts';
+import { smtp } from './smtp/smtp.ts';
+import { mysql } from './sql/mysql/mysql.ts';
+import { postgres } from './sql/postgres/postgres.ts';
+import { sqlite } from './sql/sqlite/sqlite.ts';
 
 export { literalCredentials } from './credentials.ts';
 
-const unbuilt = (type: string, options: z.ZodObject) =>
-  defineConnection({ type, summary: '', example: '', options, open: () => ({ close: async () => {} }) });
-
 export const connectionKinds: readonly [ConnectionKind, ...ConnectionKind[]] = [
-  unbuilt('http', httpOptions),
-  unbuilt('postgres', serverOptions(['postgres', 'postgresql'])),
-  unbuilt('mysql', serverOptions(['mysql', 'mariadb'])),
-  unbuilt('sqlite', sqliteOptions),
-  unbuilt('smtp', z.strictObject({ url: z.string() })),
-  unbuilt('s3', s3Options),
+  http,
+  postgres,
+  mysql,
+  sqlite,
+  smtp,
+  s3,
 ];
 
 function specOf({ type, summary, options }: ConnectionKind) {

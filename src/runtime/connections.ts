@@ -2,7 +2,6 @@ import { createHash } from 'node:crypto';
 import type * as z from 'zod';
 import type { Connection, ConnectionContext, ConnectionKind } from '../connections/connection.ts';
 import type { connectionSpec } from '../connections/connections.ts';
-import type { Settings } from '../project/config-spec.ts';
 import { DataError, invalid } from '../values/data-error.ts';
 
 /** The connections of one revision, with its secrets filled in. `missing` says why one cannot be used. */
@@ -27,9 +26,8 @@ export class Connections {
   lease<Live extends Connection>(
     name: string,
     kinds: readonly ConnectionKind<Live>[],
-    source: ConnectionSource | Settings,
+    source: ConnectionSource,
   ): { connection: Live; release(): void } {
-    if (!('context' in source)) throw invalid('there is no such connection');
     const settings = Object.hasOwn(source.connections, name) ? source.connections[name] : undefined;
     // The name may come from a request, so it is shown only once it is known to be the project's own.
     if (!settings) throw invalid('flow.config.yaml has no connection of this name');

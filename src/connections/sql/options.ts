@@ -1,6 +1,7 @@
 import * as z from 'zod';
+import { invalid } from '../../values/data-error.ts';
 
-export const pool = z.int().min(1).max(1000).default(10).describe('How many runs may use the database at one time.');
+const pool = z.int().min(1).max(1000).default(10).describe('How many runs may use the database at one time.');
 
 /** The settings of a database that is reached over the network. */
 export function serverOptions(schemes: [string, ...string[]]) {
@@ -16,6 +17,15 @@ export function serverOptions(schemes: [string, ...string[]]) {
 }
 
 export type ServerOptions = z.output<ReturnType<typeof serverOptions>>;
+
+/** Both drivers let a URL override what is set beside it, so the password goes into the URL. */
+export function urlWithPassword({ url, password }: ServerOptions): string {
+  if (password === undefined) return url;
+  if (!URL.canParse(url)) throw invalid('with "password", the URL of a database must name its host');
+  const parsed = new URL(url);
+  parsed.password = encodeURIComponent(password);
+  return parsed.href;
+}
 
 export const sqliteOptions = z.strictObject({
   url: z
