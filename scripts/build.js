@@ -12,6 +12,7 @@ const bundled = [
   'fastest-levenshtein',
   'hono',
   'keyv',
+  'kysely',
   'lossless-json',
   'lru-cache',
   'yaml',
@@ -23,7 +24,12 @@ const bundled = [
 // Old chunks stay unless asked, since a server that is running may yet load one.
 if (process.argv.includes('--clean')) rmSync('dist', { recursive: true, force: true });
 await build({
-  entryPoints: { millrace: 'src/cli/main.ts', engine: 'src/server/engine.ts', 'store-worker': 'src/store/worker.ts' },
+  entryPoints: {
+    millrace: 'src/cli/main.ts',
+    engine: 'src/server/engine.ts',
+    'store-worker': 'src/store/worker.ts',
+    'script-process': 'src/runtime/script-process.ts',
+  },
   outdir: 'dist',
   bundle: true,
   splitting: true,

@@ -14,6 +14,7 @@ import { Run } from '../src/pipeline/run.ts';
 import { Loader } from '../src/project/load.ts';
 import { scan } from '../src/project/scan.ts';
 import { Connections } from '../src/runtime/connections.ts';
+import { stopIdleScripts } from '../src/runtime/scripts.ts';
 import { makeServices } from '../src/runtime/services.ts';
 import { resolveSettings } from '../src/runtime/settings.ts';
 import { ServerLog } from '../src/server/log.ts';
@@ -55,6 +56,8 @@ export function makeProject(files = {}) {
       const { status, stdout, stderr } = spawnSync(process.execPath, [command, '-C', root, ...args], {
         encoding: 'utf8',
         maxBuffer: 2 ** 30,
+        timeout: 60_000,
+        killSignal: 'SIGKILL',
         ...options,
         env: { ...process.env, ...options.env },
       });
@@ -79,6 +82,7 @@ export async function runWorkspace(yaml, { files = {}, params = {}, input, timeo
   const { settings } = resolveSettings(revision.config, project.root, variables);
   const connections = new Connections();
   onTestFinished(() => connections.close());
+  onTestFinished(stopIdleScripts);
   const services = makeServices(revision, settings, { write: (_, message) => logged.push(message) }, connections);
   const workspace = revision.workspaces.get('test/main');
   try {

@@ -17,7 +17,7 @@ export const loadCore = () => allowedCores()[1];
 
 export function requireTools() {
   if (process.platform !== 'linux') throw new Error('the benchmarks need Linux, for taskset and /proc');
-  for (const tool of ['wrk', 'taskset']) {
+  for (const tool of ['wrk', 'taskset', 'time', 'redis-server']) {
     if (spawnSync(tool, ['--version']).error) throw new Error(`${tool} is not on the PATH; install it first`);
   }
   if (allowedCores().length < 2) throw new Error('the benchmarks need two cores: one serves, one sends the load');
@@ -33,6 +33,7 @@ export function describeMachine(peers) {
     `- Hardware: ${cpus()[0].model}, ${allowedCores().length} cores, ${memory}; ${type()} ${release()} ${arch()}`,
     `- On Node ${process.versions.node}: Millrace ${versionOf('.')}, ${hono}`,
     `- On Node ${peers.nodeVersion}: Node-RED ${versionOf('bench/peers/node_modules/node-red')}`,
+    `- BullMQ ${versionOf('bench/peers/node_modules/bullmq')} on Redis ${/v=(\S+)/.exec(spawnSync('redis-server', ['--version']).stdout)[1]}`,
     `- Load: wrk ${wrk}, one thread, 32 connections`,
   ].join('\n');
 }

@@ -2,7 +2,7 @@ import { cpSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { inBench, inRepository } from './paths.js';
 
-const program = inRepository('dist/millrace.js');
+export const program = inRepository('dist/millrace.js');
 
 export function requireBuild() {
   if (!existsSync(program)) throw new Error('dist/millrace.js is missing; run `npm run build` first');

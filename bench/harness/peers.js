@@ -12,6 +12,25 @@ async function install(command, cwd) {
   if (outcome !== 0) throw new Error(`\`${command.join(' ')}\` failed (${outcome})`);
 }
 
+async function fromCondaForge(wanted, prefix, advice) {
+  if (spawnSync('micromamba', ['--version']).error) throw new Error(`${advice}, or install micromamba to fetch one`);
+  progress(`Installing ${wanted} into ${prefix}`);
+  // micromamba refuses a folder that an interrupted install left behind.
+  rmSync(prefix, { recursive: true, force: true });
+  await install(['micromamba', 'create', '-qy', '-p', prefix, '--override-channels', '-c', 'conda-forge', wanted]);
+}
+
+/** Distributions ship older and slower versions, so the one on the PATH is not used. */
+export async function findMiller() {
+  const program = process.env.BENCH_PEER_MILLER ?? inBench('.miller/bin/mlr');
+  if (!existsSync(program))
+    await fromCondaForge('miller=6.21', inBench('.miller'), 'set BENCH_PEER_MILLER to an `mlr`');
+  return {
+    program,
+    name: spawnSync(program, ['--version'], { encoding: 'utf8' }).stdout.trim().replace('mlr', 'Miller'),
+  };
+}
+
 function suitable(node) {
   const { stdout } = spawnSync(node, ['-p', 'process.versions.node'], { encoding: 'utf8' });
   const nodeVersion = stdout?.trim() ?? '';
@@ -31,11 +50,7 @@ async function findNode() {
   if (found) return found;
 
   const advice = `${needed}: set BENCH_PEER_NODE to such a \`node\``;
-  if (spawnSync('micromamba', ['--version']).error) throw new Error(`${advice}, or install micromamba to fetch one`);
-  progress('Installing Node 24 for Node-RED into bench/.node');
-  // micromamba refuses a folder that an interrupted install left behind.
-  rmSync(prefix, { recursive: true, force: true });
-  await install(['micromamba', 'create', '-qy', '-p', prefix, '--override-channels', '-c', 'conda-forge', 'nodejs=24']);
+  await fromCondaForge('nodejs=24', prefix, advice);
   const installed = suitable(`${prefix}/bin/node`);
   if (!installed) throw new Error(`${advice}; the one that micromamba installed does not run`);
   return installed;

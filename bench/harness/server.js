@@ -8,7 +8,7 @@ import { host, send } from './request.js';
 
 const startLimitMs = 60_000;
 
-async function freePort() {
+export async function freePort() {
   const server = createServer().listen(0, host);
   await once(server, 'listening');
   const { port } = server.address();

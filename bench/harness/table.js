@@ -9,6 +9,7 @@ const columns = {
 };
 
 export const times = (ratio) => `${ratio.toFixed(2)}x`;
+export const perSecond = (rate) => `${Math.round(rate).toLocaleString('en-US')}/s`;
 export const milliseconds = (value) => `${Math.round(value)} ms`;
 export const failedRow = (workload) => ({ workload, reached: 'not measured: the run failed' });
 
@@ -18,6 +19,19 @@ export function verdict(targets) {
     .filter(([, met]) => met !== undefined)
     .map(([target, met]) => `${target}: ${met ? 'yes' : 'no'}`)
     .join(', ');
+}
+
+/** The targets are multiples of the peer's rate. */
+export function rateRow(ourRate, peer, peerRate, { must, aim }) {
+  const ratio = ourRate / peerRate;
+  return {
+    millrace: perSecond(ourRate),
+    peer: `${peer}: ${perSecond(peerRate)}`,
+    ratio: times(ratio),
+    must: must && `≥ ${must}x`,
+    aim: aim && `≥ ${aim}x`,
+    reached: verdict({ must: must && ratio >= must, aim: aim && ratio >= aim }),
+  };
 }
 
 export function renderTable(rows) {

@@ -2,10 +2,8 @@ import { expectSameAnswers } from './answers.js';
 import { median } from './median.js';
 import { progress } from './progress.js';
 import { interleave } from './rounds.js';
-import { times, verdict } from './table.js';
+import { perSecond, rateRow } from './table.js';
 import { requestsPerSecond } from './wrk.js';
-
-const perSecond = (rate) => `${Math.round(rate).toLocaleString('en-US')}/s`;
 
 /** One row for each peer. A peer is `{ server, must, aim }`, whose targets are multiples of its rate. */
 export async function compareThroughput({ seconds, rounds }, request, ours, peers) {
@@ -22,15 +20,5 @@ export async function compareThroughput({ seconds, rounds }, request, ours, peer
   });
   const [ourRate, ...peerRates] = rates.map(median);
 
-  return peers.map(({ server, must, aim }, index) => {
-    const ratio = ourRate / peerRates[index];
-    return {
-      millrace: perSecond(ourRate),
-      peer: `${server.name}: ${perSecond(peerRates[index])}`,
-      ratio: times(ratio),
-      must: must && `≥ ${must}x`,
-      aim: aim && `≥ ${aim}x`,
-      reached: verdict({ must: must && ratio >= must, aim: aim && ratio >= aim }),
-    };
-  });
+  return peers.map(({ server, ...targets }, index) => rateRow(ourRate, server.name, peerRates[index], targets));
 }

@@ -15,6 +15,7 @@ import { Uploads } from '../pipeline/uploads.ts';
 import { needsOf, workspaceName } from '../project/revision.ts';
 import { Connections } from '../runtime/connections.ts';
 import { localServer } from '../runtime/local-server.ts';
+import { stopIdleScripts } from '../runtime/scripts.ts';
 import { makeServices } from '../runtime/services.ts';
 import { redact, resolveSettings } from '../runtime/settings.ts';
 import { withState } from '../runtime/state.ts';
@@ -69,6 +70,8 @@ export async function run(options: Globals & { param?: string[]; input?: string 
     const failure = RunFailure.from(error);
     throw new Failure([clean(failure.describe()), ...Object.values(failure.trace())].join('\n'));
   } finally {
+    stopIdleScripts();
+    if (options.input === '-') process.stdin.destroy();
     await connections.close();
   }
 }

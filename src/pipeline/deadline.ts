@@ -15,6 +15,7 @@ export class Deadline {
   #end: number;
   #sliceEnd: number;
   #unchecked = 0;
+  #isReleased = false;
   #stopped: RunFailure | undefined;
   #controller: AbortController | undefined;
   #timer: NodeJS.Timeout | undefined;
@@ -59,6 +60,7 @@ export class Deadline {
 
   /** Starts the timer. A run that never waits needs none. */
   watch(onStop: (failure: RunFailure) => void): void {
+    if (this.#isReleased) return;
     this.#onStop = onStop;
     this.#arm();
   }
@@ -66,6 +68,7 @@ export class Deadline {
   /** From here on the run cannot be stopped: it is committing, or over. */
   release(): void {
     clearTimeout(this.#timer);
+    this.#isReleased = true;
     this.#onStop = undefined;
     if (this.#stopped) throw this.#stopped;
   }

@@ -4,7 +4,8 @@ import type { Ownership, Plan } from './step.ts';
 export interface Edge {
   /** The index of the node that reads. */
   to: number;
-  side: boolean;
+  /** For a side input, which of the node's it is. */
+  side: { index: number } | undefined;
   /** From a `rejected` port: the error codes that it takes, if not all. */
   codes?: readonly string[] | undefined;
 }

@@ -1,5 +1,5 @@
 import type { Format, ReadBatch, Sibling } from '../formats/format.ts';
-import { formatNamed, formatOfPath, formats } from '../formats/formats.ts';
+import { formatOfPath, formats } from '../formats/formats.ts';
 import type { ReadOptions } from '../formats/options.ts';
 import { DataError, invalid } from '../values/data-error.ts';
 import type { Row } from '../values/value.ts';
@@ -9,7 +9,7 @@ import type { Services } from './services.ts';
 export const unknownFormat = `the file's extension names no format; set "format" to one of ${formats.map(({ name }) => name).join(', ')}`;
 
 export function formatOfFile(path: string, name: string | undefined): Format {
-  const format = name === undefined ? formatOfPath(path) : formatNamed(name);
+  const format = formatOfPath(path, name);
   if (!format) throw invalid(unknownFormat);
   return format;
 }

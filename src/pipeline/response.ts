@@ -11,7 +11,8 @@ import type { Row } from '../values/value.ts';
 import type { Head } from './answer.ts';
 import { anyValue, compileInteger, computedInteger, valueMap } from './specs.ts';
 
-const formatNames = formats.map(({ name }) => name);
+const writable = formats.filter(({ readOnly }) => !readOnly);
+const formatNames = writable.map(({ name }) => name);
 
 /** What a `respond` step and an endpoint's manual response share. */
 export const responseOptions = {
@@ -75,7 +76,7 @@ export function headerText(text: string): string {
 }
 
 function compileFormat(at: Cursor, names: Names) {
-  const named = (name: unknown) => formats.find((format) => format.name === name);
+  const named = (name: unknown) => writable.find((format) => format.name === name);
   if (!hasExpression(at.value)) {
     const format = named(at.value);
     if (typeof at.value === 'string' && !format) at.error(unknown('format', at.value, formatNames));

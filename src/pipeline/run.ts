@@ -178,13 +178,17 @@ export class Run {
       void staged.discard();
       throw abandoned();
     }
-    for (let run: Run | undefined = this; run; run = run.request.parent) {
-      if (!run.#staged?.has(target)) continue;
+    if (this.isStaged(target)) {
       void staged.discard();
       throw new DataError('conflict', `this run already writes ${target}; list both sources under one step's "from"`);
     }
     this.#staged ??= new Map();
     this.#staged.set(target, staged);
+  }
+
+  /** Whether this run, or one that called it, holds an effect on `target`. */
+  isStaged(target: string): boolean {
+    return Boolean(this.#staged?.has(target) || this.request.parent?.isStaged(target));
   }
 
   /** Called when the run has ended, either way. */
@@ -249,7 +253,9 @@ export class Run {
   async #commit(effects: Map<string, Staged>, answer: Answer): Promise<Answer> {
     const { parent } = this.request;
     try {
-      for (const [target, staged] of effects) {
+      // A transaction may yet be refused, and a rename hardly is, so it goes first.
+      const rank = (target: string) => (target.startsWith('transaction ') ? 0 : 1);
+      for (const [target, staged] of [...effects].sort(([a], [b]) => rank(a) - rank(b))) {
         effects.delete(target);
         if (parent) parent.stage(target, staged);
         else await staged.commit();

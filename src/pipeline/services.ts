@@ -4,6 +4,7 @@ import type { Row } from '../values/value.ts';
 import type { Files } from './files.ts';
 import type { Graph } from './graph.ts';
 import type { Signature } from './parameters.ts';
+import type { Scripts } from './scripts.ts';
 
 export interface Log {
   write(level: 'info' | 'warn' | 'error', message: string, fields?: Row): void;
@@ -14,12 +15,15 @@ export interface Runnable extends Signature {
   graph: Graph;
   /** The first values of what it remembers. */
   state: Row | undefined;
+  /** The connection on which its `sql` steps commit together, before it answers. */
+  transaction: string | undefined;
 }
 
 /** What a run is given. It belongs to one revision, so a run ends on the revision that it began on. */
 export interface Services {
   files: Files;
   log: Log;
+  scripts: Scripts;
   clock: () => number;
   limits: Limits;
   vars: Row;

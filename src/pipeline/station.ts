@@ -121,7 +121,7 @@ export class Station implements Output {
   receive(batch: readonly Row[], { side, codes }: Edge): Flow {
     const rows = codes ? batch.filter(({ error }) => isRow(error) && codes.includes(String(error.code))) : batch;
     if (this.#closed || rows.length === 0) return;
-    if (side) return this.#guard(() => this.#operator.side?.(rows));
+    if (side) return this.#guard(() => this.#operator.side?.(rows, side.index));
     if (this.#openSides > 0) {
       this.#held ??= [];
       this.#held.push(rows);

@@ -60,8 +60,8 @@ export interface Output extends Port {
 
 /** A step in one run. A `DataError` from `each` rejects that record; any other error fails the run. */
 export type Operator = ({ each(row: Row): Flow } | { batch(rows: readonly Row[]): Flow }) & {
-  /** Takes the records of `Plan.side`. All of them arrive before the first main one. */
-  side?(rows: readonly Row[]): void;
+  /** Takes the records of `Plan.side`, with its index if it is a list. All of them arrive before the first main one. */
+  side?(rows: readonly Row[], index: number): void;
   /** Called once, after the last record. */
   end?(): Flow;
   /** For a failure's message: where a record that this step just sent came from. `batch` is what it last got. */
@@ -76,7 +76,7 @@ export interface Plan {
   /** Nothing leaves by its main port, so reading that is a mistake. */
   portsOnly?: boolean;
   /** A second input, written as `from` is. */
-  side?: Cursor;
+  side?: Cursor | readonly Cursor[];
   /** The claim that it passes on, given the one that it gets. The default, `shared`, is always safe. */
   gives?(owns: Ownership): Ownership;
   /** It cannot run in the serving process. */

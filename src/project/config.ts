@@ -102,6 +102,11 @@ function check(locator: Locator, value: Row, problems: Problem[], literals: Set<
       connection.at(...path).error('a credential must not stand in the file; write it as ${{ secrets.NAME }}', 'key');
     }
   }
+  for (const name of bucketNames({ locator, value })) {
+    const isTaken = [...builtInFolders, uploadFolder, ...at.at('folders').keys()].includes(name);
+    if (isTaken)
+      at.at('connections', name).error(`a bucket is a folder, and there is a folder "${name}" already`, 'key');
+  }
   checkJobsConfig(at);
   for (const [name, folder] of at.at('folders').entries()) {
     const isReserved = name === uploadFolder || (builtInFolders.includes(name) && name !== 'data');
@@ -113,6 +118,12 @@ function check(locator: Locator, value: Row, problems: Problem[], literals: Set<
 function leaves(at: Cursor): Cursor[] {
   if (Array.isArray(at.value)) return at.items().flatMap(leaves);
   return isRow(at.value) ? at.entries().flatMap(([, inner]) => leaves(inner)) : [at];
+}
+
+/** The `s3` connections, each of which is a folder too. */
+export function bucketNames({ locator, value }: Pick<Config, 'locator' | 'value'>): string[] {
+  const connections = new Cursor(locator, value, []).at('connections').entries();
+  return connections.flatMap(([name, at]) => (at.at('type').value === 's3' ? name : []));
 }
 
 export function secretVars({ locator, value, expressions }: Config): string[] {

@@ -14,7 +14,7 @@ import { formatSize } from '../values/units.ts';
 import { linkWorkspace, type Workspace, type Surroundings as WorkspaceSurroundings } from '../workspaces/link.ts';
 import { checkPath } from '../workspaces/paths.ts';
 import { type Declaration, declareWorkspace } from '../workspaces/spec.ts';
-import { type Config, loadConfig, namesUnder, secretVars } from './config.ts';
+import { bucketNames, type Config, loadConfig, namesUnder, secretVars } from './config.ts';
 import { type Ask, Stage } from './memo.ts';
 import { digest, type Revision, workspaceName } from './revision.ts';
 import { configNames, isDefinition, type ProjectFile, type Snapshot } from './snapshot.ts';
@@ -78,8 +78,8 @@ export class Loader {
       if (source?.value === null) found.push(fileProblem(path, 'the file is empty'));
       return source?.value === null || source?.value === undefined ? undefined : source;
     });
-    this.#declareWorkspaces(under('workspaces'), problems);
-    this.#declareApis(under('apis'), problems);
+    this.#declareWorkspaces(under('workspaces').filter(isDefinition), problems);
+    this.#declareApis(under('apis').filter(isDefinition), problems);
     this.#link(problems);
 
     const ordered = orderProblems(problems);
@@ -120,7 +120,7 @@ export class Loader {
       );
     const lists = {
       vars: namesUnder(config, 'vars'),
-      folders: namesUnder(config, 'folders'),
+      folders: [...namesUnder(config, 'folders'), ...bucketNames(config)],
       connections: at
         .at('connections')
         .entries()

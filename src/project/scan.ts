@@ -4,7 +4,8 @@ import { join, sep } from 'node:path';
 import { isPrivateName } from '../pipeline/files.ts';
 import { fileProblem, type Problem } from '../source/problem.ts';
 import { reasonOf } from '../values/data-error.ts';
-import { configNames, isResource, type ProjectFile, projectFolders, type Snapshot } from './snapshot.ts';
+import { addBundles } from './bundles.ts';
+import { configNames, isResource, type ProjectFile, projectFolders, type Snapshot, stampOf } from './snapshot.ts';
 
 /** Resources are held in memory up to these sizes, so that a revision never sees a later edit of them. */
 const HELD_RESOURCE = 8 * 2 ** 20;
@@ -34,8 +35,9 @@ export function scan(directory: string, previous?: Snapshot): Snapshot {
     }
   }
 
-  function addFile(path: string, location: string, { size, ino, mtimeMs, ctimeMs }: Stats): void {
-    const stamp = `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
+  function addFile(path: string, location: string, stats: Stats): void {
+    const { size, ctimeMs } = stats;
+    const stamp = stampOf(stats);
     const isHeld = size <= (isResource(path) ? Math.min(HELD_RESOURCE, room) : HELD_DEFINITION);
     if (isHeld && isResource(path)) room -= size;
     const known = previous?.files.get(path);
@@ -73,6 +75,7 @@ export function scan(directory: string, previous?: Snapshot): Snapshot {
       const entry = lstatSync(join(root, name), { throwIfNoEntry: false });
       if (entry) attempt(name, () => visit(name, join(root, name), entry, []));
     }
+    addBundles(root, files, problems, previous);
   });
   return { root, files, problems };
 }

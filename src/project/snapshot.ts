@@ -1,3 +1,4 @@
+import type { Stats } from 'node:fs';
 import type { Problem } from '../source/problem.ts';
 
 export interface ProjectFile {
@@ -25,6 +26,10 @@ export interface Snapshot {
 export const configNames = ['flow.config.yaml', 'flow.config.yml'];
 export const definitionFolders = ['apis', 'workspaces'];
 export const projectFolders = [...definitionFolders, 'resources'];
+
+export function stampOf({ ino, size, mtimeMs, ctimeMs }: Stats): string {
+  return `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
+}
 
 export function isDefinition(path: string): boolean {
   return !isResource(path) && /\.ya?ml$/i.test(path);

@@ -4,6 +4,7 @@ import { appendFile, chmod, mkdir, open, rename, rm, writeFile } from 'node:fs/p
 import { dirname, join } from 'node:path';
 import { type Draft, type Files, splitPath } from '../pipeline/files.ts';
 import type { Revision } from '../project/revision.ts';
+import { stampOf } from '../project/snapshot.ts';
 import { DataError, reasonOf, systemCode } from '../values/data-error.ts';
 import type { Folders } from './folders.ts';
 
@@ -40,8 +41,7 @@ export function projectFiles({ files }: Revision, { locate }: Folders): Files {
       try {
         const file = resource(path);
         if (file) return file.version;
-        const { dev, ino, size, mtimeMs, ctimeMs } = statSync(locate(path));
-        return `${dev} ${ino} ${size} ${mtimeMs} ${ctimeMs}`;
+        return stampOf(statSync(locate(path)));
       } catch (error) {
         throw fileError(error, path);
       }

@@ -20,7 +20,8 @@ export interface Durable {
   conceal(text: string): string;
 }
 
-export function makeWork(revision: Revision, files: Files, { store, jobs, ...durable }: Durable): Work {
+export function makeWork(revision: Revision, files: Files, durable: Durable): Work {
+  const { store, jobs } = durable;
   function describe(submission: Submission, { payload, blobs }: Packed): NewJob {
     const { source, timeout, maxRuntime, maxTimeInQueue, ticket } = submission;
     const [repository = '', workspace = ''] = submission.workspace.split('/');

@@ -13,6 +13,7 @@ import { Run } from '../pipeline/run.ts';
 import type { Log } from '../pipeline/services.ts';
 import { needsOf } from '../project/revision.ts';
 import { ANY_DEPTH, unpack } from '../runtime/payload.ts';
+import { scriptProcesses } from '../runtime/scripts.ts';
 import { redact } from '../runtime/settings.ts';
 import { parseState } from '../runtime/state.ts';
 import type { Blobs } from '../store/blobs.ts';
@@ -65,7 +66,8 @@ function execute(
   if (!workspace) throw new Error(`revision ${revision.id} has no workspace ${job.repository}/${job.workspace}`);
   const log: Log = { write: (level, message) => context.log(level, redact(message, secrets)) };
   const { input, files, format } = unpack(job.payload, shared.files, blobs, shared.limits);
-  const services = { ...shared, log, files };
+  const scripts = scriptProcesses(revision.root, { memory: context.memory, onUsage: (usage) => context.add(usage) });
+  const services = { ...shared, log, files, scripts };
   const deadline = new Deadline(NO_TIMEOUT, context.charge);
   context.onInterrupt((why) =>
     deadline.stop(new DataError(why === 'expired' ? 'timeout' : 'failed', interruptions[why])),

@@ -59,7 +59,7 @@ function report(at: Cursor, issue: Issue): void {
 
 /** Of a union's forms, only the one that has the value's type is worth explaining. */
 function narrow(issue: Issue): Issue[] {
-  if (issue.code !== 'invalid_union') return [issue];
+  if (issue.code !== 'invalid_union' || issue.errors.length === 0) return [issue];
   const misfits = (form: Issue[], codes: string[]) =>
     form.some(({ code, path }) => !path.length && codes.includes(code));
   const forms = issue.errors.map((form) => form.flatMap(narrow));

@@ -1,5 +1,6 @@
 import type { Compiled } from '../expression/scope.ts';
 import { compileText } from '../expression/template.ts';
+import { cannotWrite } from '../formats/format.ts';
 import { formatName, formatNamed, formatOfPath } from '../formats/formats.ts';
 import { readOptions, writeOptions } from '../formats/options.ts';
 import { unknownFormat } from '../pipeline/records.ts';
@@ -14,6 +15,7 @@ export function compileFilePath(at: Cursor, linker: Linker, access: 'read' | 'wr
   linker.path(at, access);
   const named = linker.at.at('format').value;
   const format = typeof named === 'string' ? formatNamed(named) : formatOfPath(String(at.value));
+  if (format?.readOnly && access === 'write') at.error(cannotWrite(format.name));
   if (!format && path.constant) at.error(unknownFormat);
   const options = Object.keys(access === 'read' ? readOptions : writeOptions);
   const taken: readonly string[] = format?.takes?.[access] ?? options;

@@ -80,7 +80,7 @@ export const respond = defineStep({
         async function spill(): Promise<void> {
           const held = rows;
           rows = held.slice(0, 1);
-          const early = isUnbeatable(bid, run.bids) ? evaluateHead() : undefined;
+          const early = isUnbeatable(bid, run.bids) && !run.request.workspace.transaction ? evaluateHead() : undefined;
           if (early?.status === 204) overflow = () => {};
           else if (early) overflow = run.stream(early);
           else {

@@ -2,6 +2,7 @@ import type { Step } from '../pipeline/step.ts';
 import { aggregate } from './aggregate.ts';
 import { call } from './call.ts';
 import { clone } from './clone.ts';
+import { compare } from './compare.ts';
 import { create } from './create.ts';
 import { dedupe } from './dedupe.ts';
 import { fail } from './fail.ts';
@@ -12,11 +13,13 @@ import { join } from './join.ts';
 import { limit } from './limit.ts';
 import { log } from './log.ts';
 import { read } from './read.ts';
+import { remember } from './remember.ts';
 import { remove } from './remove.ts';
 import { rename } from './rename.ts';
 import { respond } from './respond.ts';
 import { route } from './route.ts';
 import { sample } from './sample.ts';
+import { script } from './script.ts';
 import { select } from './select.ts';
 import { serviceSteps } from './services/list.ts';
 import { set } from './set.ts';
@@ -47,7 +50,10 @@ export const steps: readonly Step[] = [
   sample,
   dedupe,
   validate,
+  compare,
+  remember,
   call,
+  script,
   respond,
   log,
   fail,

@@ -50,6 +50,7 @@ export interface Declaration extends Signature {
   title: string | undefined;
   description: string | undefined;
   state: Row | undefined;
+  transaction: string | undefined;
   /** It has a `todo` step. */
   unfinished: boolean;
 }
@@ -63,6 +64,7 @@ export function declareWorkspace(name: string, file: string, at: Cursor): Declar
     title: spec?.title,
     description: spec?.description,
     state: spec?.state,
+    transaction: spec?.transaction,
     parameters: new Map(parameters.map(([key, entry]) => [key, readParameter(entry)])),
     unfinished: at
       .at('steps')

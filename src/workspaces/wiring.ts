@@ -32,7 +32,7 @@ export function wire(parts: readonly Part[]): Graph | undefined {
     else if (id !== undefined) ids.set(id, index);
   });
 
-  function connect(at: Cursor, to: number, side: boolean): Wire[] {
+  function connect(at: Cursor, to: number, side?: Edge['side']): Wire[] {
     if (typeof at.value !== 'string') return [];
     const [id = '', ...rest] = at.value.split('.');
     const from = ids.get(id);
@@ -55,13 +55,17 @@ export function wire(parts: readonly Part[]): Graph | undefined {
 
   const wires = parts.flatMap(({ at, plan }, to): Wire[] => {
     const sources = at.at('from').items();
-    const main = sources.flatMap((source) => connect(source, to, false));
-    if (sources.length === 0) main.push({ from: to - 1, port: MAIN, to, side: false, at });
+    const main = sources.flatMap((source) => connect(source, to));
+    if (sources.length === 0) main.push({ from: to - 1, port: MAIN, to, side: undefined, at });
     for (const [index, { from, port, at: source }] of main.entries()) {
       if (main.slice(0, index).some((other) => other.from === from && other.port === port))
         source.error('this is listed twice');
     }
-    return [...main, ...(plan?.side?.items().flatMap((source) => connect(source, to, true)) ?? [])];
+    const sides = [plan?.side ?? []].flat();
+    return [
+      ...main,
+      ...sides.flatMap((side, index) => side.items().flatMap((source) => connect(source, to, { index }))),
+    ];
   });
   for (const { from, port, at } of wires) {
     const part = parts[from];
@@ -145,7 +149,7 @@ function assignOwnership(nodes: readonly GraphNode[], order: readonly number[], 
 /** The wires from `input`, those that lead to a side input first, so that no join has to hold its main records. */
 function sideInputsFirst(wires: readonly Wire[], order: readonly number[]): Wire[] {
   const feeders = new Set<number>();
-  const feedsSide = ({ side, to }: Wire) => side || feeders.has(to);
+  const feedsSide = ({ side, to }: Wire) => side !== undefined || feeders.has(to);
   for (const index of order.toReversed()) {
     if (wires.some((out) => out.from === index && feedsSide(out))) feeders.add(index);
   }

@@ -1,0 +1,4 @@
+security: public
+endpoints:
+  GET /ping:
+    workspace: bench/ping

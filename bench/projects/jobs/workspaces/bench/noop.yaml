@@ -1,0 +1,3 @@
+description: Does nothing
+steps:
+  - create: []

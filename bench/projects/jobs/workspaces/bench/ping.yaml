@@ -1,0 +1,3 @@
+description: A small answer
+steps:
+  - create: { ok: true }
