@@ -91,14 +91,25 @@ export function toJob(job: Job): z.output<typeof jobShape> {
   const { timeStarted, timeFinished, cpuTime, lineCount, warningCount, errorCount } = job;
   const elapsed = timeStarted === null ? 0 : Math.max(0, (timeFinished ?? Date.now()) - timeStarted);
   return {
-    ...{ id, description, repository, workspace, queue, status, sourceType, sourceID, engineHost, engineName },
+    id,
+    description,
+    repository,
+    workspace,
+    queue,
+    status,
+    sourceType,
+    sourceID,
+    engineHost,
+    engineName,
     runtimeUsername: job.user,
     ...timesOf(job),
     elapsedTime: Math.round(elapsed),
     cpuTime: Math.round(cpuTime),
     cpuPercent: percentOf(cpuTime, elapsed),
     peakMemoryUsage: Math.round(job.peakMemoryUsage),
-    ...{ lineCount, warningCount, errorCount },
+    lineCount,
+    warningCount,
+    errorCount,
   };
 }
 

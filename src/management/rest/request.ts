@@ -48,7 +48,8 @@ function parse<Parsed>(schema: z.ZodType<Parsed>, value: unknown): Parsed {
   const { success, data } = schema.safeParse(value);
   if (success) return data;
   const issues = schema.safeParse(value, { error: wording }).error?.issues ?? [];
-  throw badFields(issues.map(({ path, message }) => ({ field: path.join('.') || 'body', message })));
+  const fieldAt = (path: PropertyKey[]) => path.join('.').replace(/\.\d+$/, '') || 'body';
+  throw badFields(issues.map(({ path, message }) => ({ field: fieldAt(path), message })));
 }
 
 function decoded(text: string): string {
