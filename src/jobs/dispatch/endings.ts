@@ -75,7 +75,6 @@ export class Endings {
     let ids: number[] | undefined;
     try {
       // Asking and committing in one turn keeps what `onEnd` writes in the order in which it decided.
-      const write = async () => store.commit({ end: wanted.ending, add: more?.add, entries: more?.entries });
       let isAsked = false;
       ids = await retries.persist(async () => {
         if (!isAsked) {
@@ -83,7 +82,7 @@ export class Endings {
           more = answer instanceof Promise ? await answer : answer;
           isAsked = true;
         }
-        return write();
+        return store.commit({ end: wanted.ending, add: more?.add, entries: more?.entries });
       });
     } catch (error) {
       if (isUnavailable(error)) throw error;
