@@ -13,7 +13,7 @@ test.each(connectionKinds)('the example of $type passes check', ({ example }) =>
 });
 
 test.each([
-  ['{ type: postgress, url: x }', 'error: type: '],
+  ['{ type: postgress, url: x }', 'did you mean "postgres"?'],
   ['{ url: x }', '"type" is missing'],
   ['{ type: http }', 'either "url" or "self"'],
   ['{ type: sqlite, url: data/a.db, setpu: x }', 'did you mean "setup"?'],

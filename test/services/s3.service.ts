@@ -7,6 +7,7 @@ import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { s3 } from '../../src/connections/s3/s3.ts';
 import { s3Files } from '../../src/steps/services/s3-files.ts';
 import { defaultLimits } from '../../src/values/limits.ts';
+import { runWith } from '../connections/servers.ts';
 import { freePorts, home } from './programs.ts';
 
 const keys = { accessKey: 'millrace', secretKey: randomBytes(16).toString('hex') };
@@ -34,6 +35,7 @@ beforeAll(async () => {
     '-s3.config=s3.json',
     '-master.volumeSizeLimitMB=64',
     '-volume.max=20',
+    '-master.peers=none',
     '-master.telemetry=false',
     '-s3.port.iceberg=0',
     '-volume.minFreeSpace=100MiB',
@@ -81,4 +83,13 @@ test('guarantee 16: a discarded draft leaves the old object, and no parts', asyn
 test('a wrong key is refused, and no path leaves the prefix', async () => {
   await expect(text(folder({ secretKey: 'wrong' }).read('archive/a'))).rejects.toThrow('403 SignatureDoesNotMatch');
   await expect(text(folder().read('archive/../ready'))).rejects.toMatchObject({ code: 'forbidden' });
+});
+
+test("steps use the connection's name as a folder", async () => {
+  const archive = { type: 's3', url, bucket: 'shop', accessKey: keys.accessKey, secretKey: '${{ secrets.KEY }}' };
+  const run = (steps, input?) => runWith({ archive }, steps, { input, variables: { KEY: keys.secretKey } });
+  const input = [{ code: 'A1' }];
+  await run([{ write: 'archive/2027/items.csv.gz' }], input);
+  await run([{ write: 'archive/2027/items.csv.gz' }, { fail: 'no' }], [{ code: 'B2' }]);
+  expect((await run([{ read: 'archive/2027/items.csv.gz' }])).result).toEqual(input);
 });

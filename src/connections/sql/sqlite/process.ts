@@ -80,5 +80,10 @@ export function serveSqlite(Driver: typeof Sqlite, pageSize: number): void {
   });
   // A signal to the whole process group must leave the server time to finish its runs.
   for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => {});
-  process.on('disconnect', () => process.exit());
+  process.on('disconnect', () => {
+    // Closing folds the log into the file, so that a copy of the file alone is whole.
+    cursor?.return?.();
+    database?.close();
+    process.exit();
+  });
 }
