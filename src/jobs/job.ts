@@ -15,6 +15,8 @@ export type Interruption = 'cancelled' | 'expired' | 'shutdown';
 
 /** What a job has while it runs on an engine. */
 export interface JobContext {
+  /** The engine's memory cap in bytes, which holds for each process of the job's own too. */
+  readonly memory: number | undefined;
   /** Lines beyond `limits.jobLog` are dropped, with a last one that says so. */
   log(level: LogLine['level'], message: string): void;
   /** Charges this job the CPU time that the engine has used since any job was last charged. */

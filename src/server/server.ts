@@ -49,6 +49,8 @@ export class StartError extends Error {
 }
 
 const GRACE = 25_000;
+/** Stopping the jobs that are still running takes up to this long. */
+const HAND_BACK = 3000;
 /** Longer than the 60 s for which load balancers reuse a connection, so that they never use one as it closes. */
 const KEEP_ALIVE = 65_000;
 
@@ -136,7 +138,7 @@ export async function startServer({
     const cutOff = setTimeout(() => http.closeAllConnections(), grace);
     // A request that waits for a job needs the engines, and a job may call this server.
     await Promise.all([watcher.close(), drained]);
-    await keeper.jobs.stop(Math.max(0, end - Date.now()));
+    await keeper.jobs.stop(Math.max(0, end - HAND_BACK - Date.now()));
     const sweep = setInterval(() => http.closeIdleConnections(), 20);
     await once(http.close(), 'close');
     clearInterval(sweep);

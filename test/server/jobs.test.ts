@@ -245,9 +245,9 @@ describe('the store of a server', () => {
     const server = await spawnServer(project);
     const accepted = [await server.request('POST /api/a/e')];
     expect(() => writeFileSync(project.path('disk/filler'), Buffer.alloc(5 * 2 ** 20))).toThrow(/ENOSPC/);
-    let reply;
-    while ((reply = await server.request('POST /api/a/e', { json: { pad: 'x'.repeat(20_000) } })).status === 202)
-      accepted.push(reply);
+    const submit = () => server.request('POST /api/a/e', { json: { pad: 'x'.repeat(20_000) } });
+    let reply = await submit();
+    for (; reply.status === 202; reply = await submit()) accepted.push(reply);
     expect(reply).toMatchObject({ status: 503, headers: { 'retry-after': expect.any(String) } });
     expect((await server.request('/api/a/ping')).status).toBe(200);
 

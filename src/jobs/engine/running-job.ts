@@ -12,6 +12,7 @@ export interface Surroundings {
   meter: Meter;
   outbox: Outbox;
   questions: Questions;
+  memory: number | undefined;
 }
 
 /** One job on its engine, from its start to its report. */
@@ -30,6 +31,10 @@ export class RunningJob implements JobContext {
     this.#logLimit = logLimit;
     this.#engine = engine;
     this.#usage = engine.meter.open();
+  }
+
+  get memory(): number | undefined {
+    return this.#engine.memory;
   }
 
   // These are properties, so that a job may hand them on without their object.
