@@ -56,6 +56,7 @@ program
   .argument('<workspace>', 'as <repository>/<name>')
   .option('-p, --param <name=value>', 'a parameter; repeat for more', assignment)
   .option('--input <file>', 'a file of input records, or - for JSON on standard input')
+  .option('--inspect <step>', 'run only up to this step (an id, kind or number, and .port), and print what leaves it')
   .action(lazily(async () => (await import('./run.ts')).run));
 
 program

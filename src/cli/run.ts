@@ -12,6 +12,7 @@ import { render } from '../pipeline/render.ts';
 import { type Input, Run } from '../pipeline/run.ts';
 import type { Log, Runnable, Services } from '../pipeline/services.ts';
 import { Uploads } from '../pipeline/uploads.ts';
+import { bucketNames } from '../project/config.ts';
 import { needsOf, workspaceName } from '../project/revision.ts';
 import { Connections } from '../runtime/connections.ts';
 import { localServer } from '../runtime/local-server.ts';
@@ -23,10 +24,15 @@ import { printable } from '../server/log.ts';
 import { suggest, unknown } from '../source/suggest.ts';
 import { messageOf } from '../values/data-error.ts';
 import { type Row, setField } from '../values/value.ts';
+import { inspecting } from '../workspaces/inspect.ts';
 import { Failure, type Globals, tell } from './command.ts';
+import { Progress } from './progress.ts';
 import { loadRevision } from './project.ts';
 
-export async function run(options: Globals & { param?: string[]; input?: string }, name: string): Promise<void> {
+export async function run(
+  options: Globals & { param?: string[]; input?: string; inspect?: string },
+  name: string,
+): Promise<void> {
   const revision = loadRevision(options);
   const workspace = revision.workspaces.get(workspaceName(name.replace(/^workspaces\/(.*)\.ya?ml$/, '$1')));
   if (!workspace) throw new Failure(unknown('workspace', name, revision.workspaces.keys()));
@@ -35,7 +41,13 @@ export async function run(options: Globals & { param?: string[]; input?: string 
 
   const uploads = new Uploads();
   const clean = (text: string) => printable(redact(uploads.plain(text), secrets));
-  const log: Log = { write: (level, message) => tell(`${level}: ${clean(message)}`) };
+  const progress = new Progress();
+  const log: Log = {
+    write(level, message) {
+      progress.clear();
+      tell(`${level}: ${clean(message)}`);
+    },
+  };
   const storeFolder = resolve(revision.root, settings.store);
   const connections = new Connections();
   const shared = makeServices(revision, settings, log, connections, localServer(storeFolder));
@@ -43,7 +55,7 @@ export async function run(options: Globals & { param?: string[]; input?: string 
   const params = parametersOf(
     workspace,
     options.param ?? [],
-    [...builtInFolders, ...Object.keys(settings.folders)],
+    [...builtInFolders, ...Object.keys(settings.folders), ...bucketNames(revision.config)],
     uploads,
   );
   const input = options.input === undefined ? undefined : inputOf(options.input, services, uploads);
@@ -53,16 +65,22 @@ export async function run(options: Globals & { param?: string[]; input?: string 
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => deadline.stop(abandoned()));
   try {
     await withState(storeFolder, needsOf(revision, workspace.name).remembering, async (states) => {
-      const outcome = await new Run({
-        workspace,
+      // A look at one step changes nothing that is remembered.
+      const lent = options.inspect === undefined ? states : new Map(states);
+      const graph = options.inspect === undefined ? workspace.graph : inspecting(workspace.graph, options.inspect);
+      const running = new Run({
+        workspace: { ...workspace, graph },
         params,
         input,
         services,
         deadline,
-        states,
+        states: lent,
         source: 'command',
-      }).start();
+      });
+      progress.follow(() => running.counts());
+      const outcome = await running.start();
       if (!outcome.ok) throw outcome.failure;
+      if (process.stdout.isTTY) progress.stop();
       await printAnswer(outcome.answer, options.json);
     });
   } catch (error) {
@@ -70,6 +88,7 @@ export async function run(options: Globals & { param?: string[]; input?: string 
     const failure = RunFailure.from(error);
     throw new Failure([clean(failure.describe()), ...Object.values(failure.trace())].join('\n'));
   } finally {
+    progress.stop();
     stopIdleScripts();
     if (options.input === '-') process.stdin.destroy();
     await connections.close();

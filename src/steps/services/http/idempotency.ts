@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { compileText } from '../../../expression/template.ts';
 import { headerText } from '../../../pipeline/response.ts';
 import type { Run } from '../../../pipeline/run.ts';
@@ -10,6 +10,17 @@ import type { Row } from '../../../values/value.ts';
 import { outermost } from '../connection-option.ts';
 
 const counts = new WeakMap<Run, Map<string, number>>();
+
+const requests = new WeakMap<Run, string>();
+
+/** The same for a job or a command that is run again. A request is never run again, and an equal one is a new order. */
+function occasion(root: Run): number | string | null {
+  const { job, source } = root.request;
+  if (job !== undefined || source !== 'api') return job ?? null;
+  const id = requests.get(root) ?? randomUUID();
+  requests.set(root, id);
+  return id;
+}
 
 /** Equal records are still separate records, so each after the first gets a number. */
 function numbered(run: Run, key: string): string {
@@ -26,8 +37,8 @@ export function compileKey({ at: step, rowNames }: Linker): ((run: Run, row: Row
   if (at.value === undefined) return undefined;
   if (at.value === true) {
     return (run, row) => {
-      const { job = null, workspace, params } = run.request;
-      const identity = toJson([job, workspace.name, step.path.join('.'), params, row]);
+      const { workspace, params } = run.request;
+      const identity = toJson([occasion(outermost(run)), workspace.name, step.path.join('.'), params, row]);
       return numbered(run, createHash('sha256').update(identity).digest().toString('hex', 0, 16));
     };
   }
