@@ -8,6 +8,7 @@ import { guarded } from './guard.ts';
 import { type InputValues, inputsReader } from './inputs.ts';
 import { compress } from './negotiate.ts';
 import { problem } from './problem-document.ts';
+import { forRequests } from './read-only.ts';
 import { declaredLength, tooLarge } from './receive.ts';
 import { failureReply } from './reply.ts';
 import { fileParameters, type Responder } from './responder.ts';
@@ -55,13 +56,19 @@ export function handlerOf(endpoint: Endpoint): Handler {
 }
 
 function bodyReaderOf(
-  { body, method, schemas, workspace }: Endpoint,
+  { at, body, method, schemas: all, workspace }: Endpoint,
   { use }: Responder,
 ): ReturnType<typeof bodyReader> {
   if (method === 'GET' || method === 'HEAD') return () => noBody;
   const whole = use.reads('body');
   const declared = body ?? (whole || (workspace && method !== 'DELETE') ? undeclaredBody : undefined);
-  if (declared) return bodyReader(declared, schemas, { whole, fileParameters: workspace && fileParameters(workspace) });
+  if (declared) {
+    const { schema, schemas } = forRequests(at, declared.schema, all);
+    return bodyReader({ ...declared, schema }, schemas, {
+      whole,
+      fileParameters: workspace && fileParameters(workspace),
+    });
+  }
   return (call, { limits }) => {
     if ((declaredLength(call) ?? 0) > limits.body) throw tooLarge(limits, 'body');
     return noBody;
