@@ -12,7 +12,7 @@ import { type SelfAccess, selfToken } from '../runtime/local-server.ts';
 import { type Runtime, Runtimes } from '../runtime/runtime.ts';
 import { type Environment, type Resolved, resolveSettings } from '../runtime/settings.ts';
 import type { Durable } from '../runtime/work.ts';
-import { fileProblem, orderProblems, type Problem } from '../source/problem.ts';
+import { fileProblem, isError, orderProblems, type Problem } from '../source/problem.ts';
 import { SourceFile } from '../source/source-file.ts';
 import { reasonOf } from '../values/data-error.ts';
 import { defaultLimits } from '../values/limits.ts';
@@ -91,7 +91,10 @@ export class Reconciler {
     const { problems: known, runtime: before } = this;
     const candidate = this.consider(snapshot, changed);
     const hasNewProblems = !isDeepStrictEqual(known, this.problems);
-    if (hasNewProblems) this.#log.problems(this.problems);
+    // Every error is news until it is mended, but a warning only once.
+    const isNews = (problem: Problem) =>
+      isError(problem) || !known.some(({ file, message }) => file === problem.file && message === problem.message);
+    if (hasNewProblems) this.#log.problems(this.problems.filter(isNews));
     if (!candidate) {
       if (hasNewProblems)
         this.#log.write('error', `the change was not applied; still serving revision ${before.revision.id}`);
