@@ -65,9 +65,9 @@ function checkTogether(endpoints: readonly Endpoint[]): void {
   const alike = new Map<string, Endpoint[]>();
   const operations = new Map<string, string>();
   for (const endpoint of endpoints) {
-    const { at, key, spec, method, path } = endpoint;
+    const { at, key, spec, method, segments } = endpoint;
     // Only routes with the same plain segments in the same places can be ambiguous.
-    const outline = `${method} ${path.replace(/[^/]*\{[^/]*/g, '*')}`;
+    const outline = [method, ...segments.map(({ texts, names }) => (names.length === 0 ? texts[0] : '*'))].join('/');
     const others = alike.get(outline) ?? [];
     const rival = others.find((other) => areAmbiguous(other, endpoint));
     if (rival) at.error(`"${rival.key}" answers the same requests`, 'key');

@@ -1,23 +1,24 @@
-import { Readable } from 'node:stream';
-import type { Format, ReadBatch } from '../formats/format.ts';
 import { formatOfMediaType } from '../formats/formats.ts';
-import { json } from '../formats/json.ts';
 import type { Maybe } from '../pipeline/flow.ts';
 import { toRecords } from '../pipeline/render.ts';
 import type { Input } from '../pipeline/run.ts';
 import type { Services } from '../pipeline/services.ts';
 import { Uploads } from '../pipeline/uploads.ts';
-import { DataError } from '../values/data-error.ts';
 import { fieldReader } from '../values/fields.ts';
 import { parseJson, parseOrdinaryJson } from '../values/json.ts';
+import type { Limits } from '../values/limits.ts';
 import type { Schema, SchemaSet } from '../values/schema.ts';
 import { isRow, type Row, type Value } from '../values/value.ts';
 import type { Call } from './call.ts';
+import { decodeBody, decoderFor } from './charset.ts';
 import { formReader, readMultipart } from './form.ts';
-import { itemsOf } from './from-text.ts';
-import { badFields, refusal } from './problem-document.ts';
-import { type BodyLimit, declaredLength, receive, receiveChunks, tooLarge } from './receive.ts';
+import { accepts, type BodyKind, charsetOf, essence, kindOf } from './media-type.ts';
+import { asBodyFault, badFields, refusal } from './problem-document.ts';
+import { declaredLength, receive, receiveChunks, tooLarge } from './receive.ts';
 import type { BodySpec } from './spec.ts';
+import { type Table, tableReader } from './table-body.ts';
+
+export { type BodyKind, essence, kindOf };
 
 export interface BodyDeclaration extends Omit<BodySpec, 'schema'> {
   schema: Schema | undefined;
@@ -36,18 +37,6 @@ export interface Body {
 
 export const noBody: Body = { value: null, input: undefined };
 
-export const essence = (contentType: string) => (contentType.split(';', 1)[0] ?? '').trim().toLowerCase();
-
-export type BodyKind = 'json' | 'form' | 'multipart' | 'table' | 'text' | 'file';
-
-export function kindOf(type: string): BodyKind {
-  const format = formatOfMediaType(type);
-  if (format) return format === json ? 'json' : 'table';
-  if (type === 'application/x-www-form-urlencoded') return 'form';
-  if (type === 'multipart/form-data') return 'multipart';
-  return type.startsWith('text/') || /[/+](?:xml|yaml)$/.test(type) ? 'text' : 'file';
-}
-
 export interface BodyUse {
   /** The workspace's `file` parameters; `undefined` for a manual response. */
   fileParameters: readonly string[] | undefined;
@@ -57,17 +46,16 @@ export interface BodyUse {
 
 /** A table up to this size is not worth a file. */
 const HELD_TABLE = 2 ** 20;
-const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 /** Gives the reader of an endpoint's bodies. It throws, or rejects with, a `DataError` that has a 4xx status. */
 export function bodyReader(declared: BodyDeclaration, schemas: SchemaSet, { fileParameters, whole }: BodyUse) {
   const { schema, required, records, encoding } = declared;
   const accepted = declared.contentType.map(essence);
   const validate = schema === undefined ? undefined : schemas.validator(schema);
-  const rowSchema = itemsOf(schema, schemas) ?? schema;
-  const validateRow = isRow(rowSchema) ? schemas.validator(rowSchema) : undefined;
   const readForm = formReader(schema, schemas);
+  const tables = tableReader(declared, schema, schemas);
   const readList = records === undefined ? undefined : fieldReader(records);
+  const holdsTables = whole || !fileParameters;
 
   function absent(): Body {
     if (required) throw badFields([{ field: 'body', message: 'is required' }]);
@@ -82,66 +70,53 @@ export function bodyReader(declared: BodyDeclaration, schemas: SchemaSet, { file
     return { value, input: toRecords(list ?? null) };
   }
 
-  function text(bytes: Buffer, charset: string | undefined): string {
+  function validJson(text: string, { nesting }: Limits): Body {
     try {
-      return (charset ? new TextDecoder(charset, { fatal: true }) : utf8).decode(bytes);
-    } catch (error) {
-      if (error instanceof RangeError) throw refusal(415, "the body's charset is not one that this server knows");
-      throw badFields([
-        { field: 'body', message: `is not valid ${charset ?? 'UTF-8'}; name its charset in Content-Type` },
-      ]);
-    }
-  }
-
-  async function* rows(batches: AsyncIterable<ReadBatch>): AsyncGenerator<Row[]> {
-    let count = 0;
-    try {
-      for await (const batch of batches) {
-        if (batch.rejected?.[0]) throw batch.rejected[0].error;
-        const errors = batch.rows.flatMap((row, index) => {
-          const found = validateRow?.(row, `body[${count + index}]`) ?? [];
-          return found.map(({ field, message }) => ({ field, message: `${message} (${batch.place(index)})` }));
-        });
-        if (errors.length > 0) throw badFields(errors.slice(0, 100));
-        count += batch.rows.length;
-        yield batch.rows;
-      }
+      const ordinary = parseOrdinaryJson(text, nesting);
+      return ordinary === undefined ? valid(parseJson(text, nesting)) : valid(ordinary, false);
     } catch (error) {
       throw asBodyFault(error);
     }
   }
 
-  /** The table is received in full before its run starts, so the run's time is its own. */
-  async function table(call: Call, format: Format, charset: string | undefined, services: Services, uploads: Uploads) {
-    const { limits, files } = services;
-    const isHeld = whole || !fileParameters || (declaredLength(call) ?? Infinity) <= Math.min(HELD_TABLE, limits.body);
-    const bytes = isHeld
-      ? await receive(call.body, limits, (all) => Readable.from([all]))
-      : uploads.over(files).read(await uploads.save('body', receiveChunks(call.body, limits)));
-    const input = rows(format.read(bytes, { ...declared, encoding: charset }, limits));
-    if (!isHeld) return { value: null, input };
-    const all: Row[] = [];
-    for await (const batch of input) all.push(...batch);
-    return { value: all, input: all };
+  function kindOfSent(type: string): BodyKind {
+    const range = accepted.includes(type) ? type : accepted.find((candidate) => accepts(candidate, type));
+    if (range === undefined) throw refusal(415, `Content-Type must be ${accepted.join(' or ')}`);
+    const kind = kindOf(type);
+    // Where any file will do, one that happens to be JSON or CSV is still a file.
+    return kind !== 'multipart' && fileParameters?.length && kindOf(range) === 'file' ? 'file' : kind;
   }
 
-  async function stored(call: Call, header: string, charset: string | undefined, services: Services): Promise<Body> {
+  async function stored(read: (uploads: Uploads) => Promise<Body>): Promise<Body> {
     const uploads = new Uploads();
-    const type = essence(header);
-    const format = formatOfMediaType(type);
-    const bytes = () => receiveChunks(call.body, services.limits);
     try {
-      if (format) return { ...(await table(call, format, charset, services, uploads)), uploads };
-      if (kindOf(type) === 'multipart') {
-        const { entries, files } = await readMultipart(bytes(), header, fileParameters, uploads, services.limits);
-        return { ...valid(readForm(entries)), files, uploads };
-      }
-      const path = await uploads.save('body', bytes());
-      return { ...noBody, files: Object.fromEntries(fileParameters?.map((name) => [name, path]) ?? []), uploads };
+      const body = await read(uploads);
+      if (fileParameters) return { ...body, uploads };
+      // A manual response has no run to discard them.
+      uploads.discard();
+      return body;
     } catch (error) {
       uploads.discard();
       throw error;
     }
+  }
+
+  function readTable(table: Table, length: number, services: Services): Promise<Body> {
+    return holdsTables || length <= Math.min(HELD_TABLE, services.limits.body)
+      ? tables.inMemory(table, services.limits).then((rows) => ({ value: rows, input: rows }))
+      : stored(async (uploads) => ({ value: null, input: await tables.onDisk(table, uploads, services) }));
+  }
+
+  function readFiles(call: Call, header: string, kind: BodyKind, limits: Limits): Promise<Body> {
+    const bytes = receiveChunks(call.body, limits);
+    return stored(async (uploads) => {
+      if (kind === 'multipart') {
+        const { entries, files } = await readMultipart(bytes, header, fileParameters, uploads, limits);
+        return { ...valid(readForm(entries)), files };
+      }
+      const path = await uploads.save('body', bytes);
+      return { ...noBody, files: Object.fromEntries(fileParameters?.map((name) => [name, path]) ?? []) };
+    });
   }
 
   return (call: Call, services: Services): Maybe<Body> => {
@@ -149,45 +124,23 @@ export function bodyReader(declared: BodyDeclaration, schemas: SchemaSet, { file
     if (length === 0) return absent();
     const header = call.header('content-type') ?? '';
     const isUsual = header === 'application/json' && accepted[0] === header;
-    const type = isUsual ? header : essence(header);
-    if (!isUsual && !accepted.some((range) => accepts(range, type))) {
-      throw refusal(415, `Content-Type must be ${accepted.join(' or ')}`);
-    }
+    const kind = isUsual ? 'json' : kindOfSent(essence(header));
     if ((call.header('content-encoding') ?? 'identity') !== 'identity')
       throw refusal(415, 'send the body without a Content-Encoding');
-    const kind = isUsual ? 'json' : kindOf(type);
-    const isHeld = kind === 'json' || kind === 'form' || kind === 'text';
-    const limit: BodyLimit = isHeld || (kind === 'table' && whole) ? 'body' : 'upload';
+    const isFiles = kind === 'multipart' || kind === 'file';
+    const limit = isFiles || (kind === 'table' && !holdsTables) ? 'upload' : 'body';
     const { limits } = services;
     if (length !== undefined && length > limits[limit]) throw tooLarge(limits, limit);
-    const charset = (isUsual ? undefined : /;\s*charset="?([\w-]+)/i.exec(header)?.[1]) ?? encoding;
-    if (!isHeld) return stored(call, header, charset, services);
+    if (isFiles) return readFiles(call, header, kind, limits);
 
+    const decoder = decoderFor((isUsual ? undefined : charsetOf(header)) ?? encoding);
+    const format = kind === 'table' && formatOfMediaType(essence(header));
+    if (format) return readTable({ call, format, encoding: decoder.encoding }, length ?? Infinity, services);
     return receive(call.body, limits, (bytes) => {
       if (bytes.length === 0) return absent();
-      const content = text(bytes, charset);
-      if (kind !== 'json') return valid(kind === 'form' ? readForm(new URLSearchParams(content)) : content);
-      try {
-        const ordinary = parseOrdinaryJson(content, limits.nesting);
-        return ordinary === undefined ? valid(parseJson(content, limits.nesting)) : valid(ordinary, false);
-      } catch (error) {
-        throw asBodyFault(error);
-      }
+      const text = decodeBody(bytes, decoder);
+      if (kind === 'json') return validJson(text, limits);
+      return valid(kind === 'form' ? readForm(new URLSearchParams(text)) : text);
     });
   };
-}
-
-function accepts(range: string, type: string): boolean {
-  if (range === type || range === '*/*') return true;
-  return range.endsWith('/*')
-    ? type.startsWith(range.slice(0, -1))
-    : range === 'application/json' && type.endsWith('+json');
-}
-
-function asBodyFault(error: unknown): unknown {
-  if (!(error instanceof DataError) || error.disclosure) return error;
-  return new DataError('invalid', `body: ${error.message}`, {
-    status: 400,
-    errors: [{ field: 'body', message: error.message }],
-  });
 }

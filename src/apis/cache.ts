@@ -71,7 +71,8 @@ export class ResponseCache {
   /** `variant` covers all that the answer depends on. */
   answer(endpoint: Endpoint, variant: string, call: Call, produce: Produce): Maybe<Reply> {
     const generation = this.#generations.get(endpoint.namespace);
-    const key = generation ? `${generation.api}.${generation.endpoints.get(endpoint.key) ?? 0} ${variant}` : variant;
+    const purges = generation ? generation.api + (generation.endpoints.get(endpoint.key) ?? 0) : 0;
+    const key = purges > 0 ? `${purges} ${variant}` : variant;
     // Keyv answers only by promise, which costs a hit a fifth of its time, so what is fresh in memory is taken at once.
     const near = this.#entries.get(key);
     if (near && near.expires > Date.now()) return unlessKnown(near.value, call);

@@ -38,6 +38,8 @@ export function declareInputs(route: Route, at: Cursor, schemas: SchemaSet): Inp
   }
   for (const [name, entry] of at.at('headers').entries()) {
     if (!headerName.test(name)) entry.error(`"${name}" is not a header's name`, 'key');
+    if (name.toLowerCase() === 'authorization')
+      entry.error('the server reads this header itself; say who may call under "security"', 'key');
   }
   const declare = (location: Location) => (name: string) =>
     declareInput(location, name, at.at(location, name), schemas);
@@ -131,6 +133,12 @@ export function inputsReader(
   };
 }
 
+/** Only in a header is the space around a comma no part of an item. */
+function splitList(text: string, location: Location): string[] {
+  const items = text === '' ? [] : text.split(',');
+  return location === 'headers' ? items.map((item) => item.trim()) : items;
+}
+
 function read(reader: Reader, given: string[], errors: FieldError[]): Value {
   const bad = (message: string) => {
     errors.push({ field: reader.field, message });
@@ -138,8 +146,7 @@ function read(reader: Reader, given: string[], errors: FieldError[]): Value {
   };
   if (given.length === 0) return reader.required ? bad('is required') : (reader.schema.default ?? null);
   if (given.length > 1 && !reader.isList) return bad('must be given once');
-  let texts =
-    reader.isList && !reader.explode ? given.flatMap((text) => (text === '' ? [] : text.split(/, ?/))) : given;
+  let texts = reader.isList && !reader.explode ? given.flatMap((text) => splitList(text, reader.in)) : given;
   try {
     if (reader.in === 'path') texts = texts.map(decodeURIComponent);
   } catch {

@@ -1,4 +1,4 @@
-import { pipeline, Readable } from 'node:stream';
+import { Readable } from 'node:stream';
 import { promisify } from 'node:util';
 import { constants, createGzip, gzip, gzipSync } from 'node:zlib';
 import { parseAccept } from 'hono/utils/accept';
@@ -13,7 +13,8 @@ export function acceptedFormat(call: Call): Format | undefined {
   if (header === undefined || header === '*/*') return undefined;
   for (const { type, q } of parseAccept(header.toLowerCase())) {
     const format = formats.find(({ mediaTypes }) => mediaTypes.includes(type));
-    if (q > 0 && (format || type === '*/*')) return format;
+    // After HTML a browser lists XML, which is not what the person at it wants.
+    if (q > 0 && (format || type === '*/*' || type === 'text/html')) return format;
   }
   return undefined;
 }
@@ -26,6 +27,14 @@ const gzipLater = promisify(gzip);
 
 /** Held bytes belong to cached answers, so they are compressed once. */
 const compressed = new WeakMap<Uint8Array, Maybe<Uint8Array>>();
+
+/** `pipeline` would turn a reader's leaving into an error of the source, which would be logged as the run's. */
+function gzipStream(source: Readable): Readable {
+  const packed = createGzip(fast);
+  // Its reader may start after the error, and then finds the stream destroyed.
+  packed.on('error', () => {}).once('close', () => source.destroy());
+  return source.once('error', (error) => packed.destroy(error)).pipe(packed);
+}
 
 /** The reply in gzip, if it is large and the caller takes that. */
 export function compress(reply: Reply, call: Call): Maybe<Reply> {
@@ -40,8 +49,7 @@ export function compress(reply: Reply, call: Call): Maybe<Reply> {
     headers: { ...headers, vary, 'content-encoding': 'gzip' },
     body: bytes,
   });
-  // An error reaches the reader through the stream that `pipeline` destroys.
-  if (body instanceof Readable) return encoded(pipeline(body, createGzip(fast), () => {}));
+  if (body instanceof Readable) return encoded(gzipStream(body));
   const bytes =
     (typeof body !== 'string' && compressed.get(body)) || (body.length < AT_ONCE ? gzipSync : gzipLater)(body, fast);
   if (typeof body !== 'string') compressed.set(body, bytes);

@@ -27,3 +27,12 @@ export function refusal(status: number, message: string): DataError {
 export function badFields(errors: FieldError[]): DataError {
   return new DataError('invalid', describeErrors(errors), { status: 400, errors });
 }
+
+/** What a parser found wrong with a body is the caller's fault, and safe to tell. */
+export function asBodyFault(error: unknown): unknown {
+  if (!(error instanceof DataError) || error.disclosure) return error;
+  return new DataError('invalid', `body: ${error.message}`, {
+    status: 400,
+    errors: [{ field: 'body', message: error.message }],
+  });
+}

@@ -6,9 +6,9 @@ import type { Answer, Outcome } from '../pipeline/answer.ts';
 import { RunFailure } from '../pipeline/failure.ts';
 import { render } from '../pipeline/render.ts';
 import type { Log } from '../pipeline/services.ts';
-import { essence } from './body.ts';
 import { type Host, type Reply, withHeaders } from './call.ts';
 import type { Endpoint } from './endpoint.ts';
+import { essence } from './media-type.ts';
 import { problem } from './problem-document.ts';
 import { declaredFor, responseChecker } from './responses.ts';
 
@@ -44,7 +44,9 @@ export function replier(endpoint: Endpoint): (outcome: Outcome, wanted: Format |
     const declaredFormat = declared === undefined ? undefined : formatOfMediaType(essence(declared));
     const isText = content && 'value' in content && typeof content.value === 'string' && !answer.format;
     const settled = isText && declaredFormat?.name === 'json' ? { ...answer, format: declaredFormat } : answer;
-    const rendered = status === 304 ? undefined : render(settled, (negotiated && wanted) || declaredFormat);
+    const isBodiless = status === 204 || status === 205 || status === 304;
+    if (isBodiless) discard(answer);
+    const rendered = isBodiless ? undefined : render(settled, (negotiated && wanted) || declaredFormat);
     const isAsDeclared = declared !== undefined && (isText || declaredFormat === rendered?.format);
     const contentType = rendered ? (isAsDeclared ? withCharset(declared) : rendered.contentType) : '';
     const body = rendered?.body ?? null;
@@ -63,9 +65,15 @@ export function replier(endpoint: Endpoint): (outcome: Outcome, wanted: Format |
       const answer = checkResponses ? check(outcome.answer) : outcome.answer;
       return toReply(answer, wanted, log);
     } catch (error) {
+      discard(outcome.answer);
       return failureReply(endpoint, RunFailure.from(error), log);
     }
   };
+}
+
+/** A run that streams its answer waits until it is read or destroyed. */
+function discard({ content }: Answer): void {
+  if (content && 'batches' in content) content.batches.destroy();
 }
 
 function withCharset(type: string): string {

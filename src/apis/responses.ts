@@ -1,10 +1,11 @@
 import { pipeline, Transform } from 'node:stream';
 import type { Answer } from '../pipeline/answer.ts';
 import { invalid } from '../values/data-error.ts';
-import { describeErrors } from '../values/schema.ts';
+import { describeErrors, type Validator } from '../values/schema.ts';
 import type { Row, Value } from '../values/value.ts';
 import type { DeclaredResponse, Endpoint } from './endpoint.ts';
-import { itemsOf } from './from-text.ts';
+import { itemsOf, typesOf } from './from-text.ts';
+import { essence, kindOf } from './media-type.ts';
 
 /** The entry of `responses` that covers a status. */
 export function declaredFor({ responses }: Endpoint, status: number): DeclaredResponse | undefined {
@@ -18,19 +19,30 @@ export function responseChecker(endpoint: Endpoint): (answer: Answer) => Answer 
   const { schemas } = endpoint;
   return (answer) => {
     const { status, content } = answer;
-    const schema = declaredFor(endpoint, status)?.schema;
+    const { schema, contentType } = declaredFor(endpoint, status) ?? {};
     if (schema === undefined) return answer;
 
-    function verify(against: typeof schema, value: Value, root: string): void {
-      const errors = against !== undefined && schemas.validator(against)(value, root);
+    function verify(validate: Validator, value: Value, root: string): void {
+      const errors = validate(value, root);
       if (errors) throw invalid(`the ${status} answer does not match its schema: ${describeErrors(errors)}`);
     }
-    if (!content || !('batches' in content)) {
-      verify(schema, !content ? null : 'value' in content ? content.value : [...content.rows], 'body');
+    if (!content || 'value' in content) {
+      verify(schemas.validator(schema), content ? content.value : null, 'body');
       return answer;
     }
 
-    const items = itemsOf(schema, schemas) ?? schema;
+    // A table's schema describes a row, or the list of them, or only says that the table is text.
+    const isTable = contentType?.every((type) => kindOf(essence(type)) !== 'json');
+    const types = typesOf(schema, schemas);
+    const items = schemas.validator(itemsOf(schema, schemas) ?? (isTable && !types.includes('string') ? schema : true));
+    if ('rows' in content) {
+      if (!isTable) verify(schemas.validator(schema), [...content.rows], 'body');
+      else for (const [index, row] of content.rows.entries()) verify(items, row, `body[${index}]`);
+      return answer;
+    }
+    // Of a list that is streamed, only its type and its items can be checked.
+    if (!isTable && types.length > 0) verify(schemas.validator({ type: [...new Set(types)] }), [], 'body');
+
     let count = 0;
     const checked = new Transform({
       objectMode: true,

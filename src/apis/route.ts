@@ -39,16 +39,28 @@ export function parseRoute(key: string, at: Cursor): Route | undefined {
     .split('/')
     .map((segment) => {
       const pieces = segment.split(/\{([^{}]+)\}/);
-      return { texts: pieces.filter((_, i) => i % 2 === 0), names: pieces.filter((_, i) => i % 2 === 1) };
+      return {
+        texts: pieces.filter((_, i) => i % 2 === 0).map(asRequested),
+        names: pieces.filter((_, i) => i % 2 === 1),
+      };
     });
   const names = segments.flatMap((segment) => segment.names);
-  const texts = segments.flatMap((segment) => segment.texts);
   const twice = names.find((name, index) => names.indexOf(name) !== index);
-  if (texts.some((text) => /[{}]/.test(text))) return at.error('a "{" or "}" in this path has no partner', 'key');
+  if (/[{}]/.test(path.replace(/\{[^{}/]+\}/g, ''))) return at.error('a "{" or "}" in this path has no partner', 'key');
   if (path.includes('}{')) return at.error('two path parameters need text between them', 'key');
   if (/\/\.{0,2}\/|\/\.{1,2}$/.test(path)) return at.error('no request can reach a path with "//", "." or ".."', 'key');
   if (twice) return at.error(`the path has {${twice}} twice`, 'key');
   return { method, path, segments, names };
+}
+
+/** A request's path arrives decoded, but for the escapes of "%" and of the characters that URLs reserve. */
+function asRequested(text: string): string {
+  const escaped = text.replace(/%(?![\da-f]{2})/gi, '%25');
+  try {
+    return decodeURI(escaped.replaceAll('%25', '%2525'));
+  } catch {
+    return escaped;
+  }
 }
 
 /** Routes of one shape answer the same requests. */
@@ -113,15 +125,19 @@ export function fitter({ segments }: Route): (path: string) => readonly string[]
   };
 }
 
+const splitsEscape = (part: string, index: number) => part[index - 1] === '%' || part[index - 2] === '%';
+
 /** Works from the right, so that `{name}.{extension}` leaves the dots of `a.b.csv` to the name. */
 function fitSegment(texts: readonly string[], part: string): string[] | undefined {
   const [first = '', last = ''] = [texts[0], texts.at(-1)];
   if (texts.length === 1) return part === first ? [] : undefined;
   if (!part.startsWith(first) || !part.endsWith(last)) return undefined;
+  if (last !== '' && splitsEscape(part, part.length - last.length)) return undefined;
   const values: string[] = [];
   let rest = part.slice(first.length, part.length - last.length);
   for (const text of texts.slice(1, -1).reverse()) {
-    const index = rest.lastIndexOf(text, rest.length - text.length - 1);
+    let index = rest.lastIndexOf(text, rest.length - text.length - 1);
+    while (index > 0 && splitsEscape(rest, index)) index = rest.lastIndexOf(text, index - 1);
     if (index < 1) return undefined;
     values.unshift(rest.slice(index + text.length));
     rest = rest.slice(0, index);

@@ -86,7 +86,13 @@ export const namespaceSpec = z
   .regex(/^[A-Za-z0-9][\w.-]*$/, 'a namespace holds only letters, digits, ".", "_" and "-"')
   .refine((name) => !/^(?:status|result)$/i.test(name), '"status" and "result" are reserved for async requests');
 
-const tag = z.union([z.string(), z.strictObject({ name: z.string(), description: z.string().optional() })]);
+const tag = z.union([
+  z.string(),
+  z.strictObject({
+    name: z.string().describe('The name that endpoints list under `tags`.'),
+    description: z.string().optional().describe('What its endpoints have in common.'),
+  }),
+]);
 
 export function apiSpec(endpoint: z.ZodType) {
   return z.strictObject({
@@ -97,11 +103,19 @@ export function apiSpec(endpoint: z.ZodType) {
     description: z.string().optional().describe('More, in Markdown.'),
     owner: z.string().optional().describe('The person or team that keeps it.'),
     contact: z
-      .strictObject({ name: z.string().optional(), url: z.string().optional(), email: z.string().optional() })
+      .strictObject({
+        name: z.string().optional().describe('A person or a team.'),
+        url: z.string().optional().describe('A page that says how to reach them.'),
+        email: z.string().optional().describe('Their email address.'),
+      })
       .optional()
       .describe('Whom callers may ask.'),
     license: z
-      .strictObject({ name: z.string(), url: z.string().optional(), identifier: z.string().optional() })
+      .strictObject({
+        name: z.string().describe("The license's name."),
+        url: z.string().optional().describe('Where its text is.'),
+        identifier: z.string().optional().describe('Its SPDX identifier, such as `Apache-2.0`, instead of a `url`.'),
+      })
       .optional()
       .describe('The terms that it is offered under.'),
     tags: z.array(tag).optional().describe('The groups of its endpoints, in order: names, or `{ name, description }`.'),

@@ -45,10 +45,12 @@ export class Traffic {
     const now = performance.now();
     for (const [socket, connection] of this.#connections) {
       const { latest, bytesRead } = connection;
+      // Node does not count a connection as idle before its first request, and browsers open such ones in advance.
+      if (this.isDraining && socket.bytesRead === 0 && now - connection.heardAt > SWEEP) socket.destroy();
       const isAwaited = latest && !latest.req.complete && !socket.isPaused();
-      if (!isAwaited || socket.bytesRead !== bytesRead)
+      if (socket.bytesRead !== bytesRead || (latest && !isAwaited))
         Object.assign(connection, { bytesRead: socket.bytesRead, heardAt: now });
-      else if (now - connection.heardAt > this.patience) socket.destroy();
+      else if (isAwaited && now - connection.heardAt > this.patience) socket.destroy();
       // Only the socket's own timer can tell whether a long write is making progress.
       if (socket.writableLength > 0 && latest?.listenerCount('timeout') === 0) {
         latest.setTimeout(this.patience, () => socket.writableLength > 0 && socket.destroy());
