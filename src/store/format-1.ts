@@ -21,22 +21,44 @@ export async function createTables({ db }: Transaction, types: Database['types']
   const index = (on: string, column: string) => db.schema.createIndex(`${on}_${column}`).on(on).column(column);
   const sparseIndex = (on: string, column: string) => index(on, column).where(sql.ref(column), 'is not', null);
 
-  await table('counters', [], [['bigint', 'lastJob lastCohort events']]);
-  await db.insertInto('counters').values({ lastJob: 0, lastCohort: 0, events: 0 }).execute();
+  await table('counters', [], [['bigint', 'lastJob lastCohort']]);
+  await db.insertInto('counters').values({ lastJob: 0, lastCohort: 0 }).execute();
 
   await table(
     'cohorts',
     ['id'],
     [
       [types.id, 'id'],
-      ['text', 'status repository workspace queue sourceType sourceID? engineName?'],
-      ['bigint', 'jobs queuedEra startedEra? finishedEra? firstId lastId'],
-      ['bigint', 'firstStarted? lastStarted? firstFinished? lastFinished? elapsedTime'],
-      ['double precision', 'cpuTime peakMemoryUsage'],
-      ['text', 'engineHost? revision key'],
+      ['text', 'status repository workspace queue sourceType sourceID? engineName? key'],
     ],
   );
   await index('cohorts', 'key').unique().execute();
+  await table(
+    'blocks',
+    ['id'],
+    [
+      [types.id, 'id'],
+      ['bigint', 'firstFinished?'],
+      [types.bytes, 'cohorts timeFinished timeStarted'],
+    ],
+  );
+  await table(
+    'totals',
+    ['repository', 'workspace'],
+    [
+      ['text', 'repository workspace'],
+      ['bigint', 'runs failures elapsedTime'],
+      ['double precision', 'cpuTime peakMemoryUsage'],
+    ],
+  );
+  await table(
+    'uses',
+    ['revision'],
+    [
+      ['text', 'revision'],
+      ['bigint', 'jobs'],
+    ],
+  );
 
   await table(
     'jobs',
@@ -44,13 +66,12 @@ export async function createTables({ db }: Transaction, types: Database['types']
     [
       [types.id, 'id'],
       ['bigint', 'cohort timeStarted? timeFinished? timeQueued keep?'],
-      ['bigint', 'attempt strikes peakMemoryUsage featureOutputCount lineCount warningCount errorCount', 0],
+      ['bigint', 'attempt strikes suspect peakMemoryUsage featureOutputCount lineCount warningCount errorCount', 0],
       ['double precision', 'cpuTime', 0],
       ['text', 'statusMessage', ''],
-      ['text', 'description user? run? terms? steps?'],
+      ['text', 'revision engineHost? description user? run? terms? steps?'],
     ],
   );
-  await index('jobs', 'cohort').execute();
   await sparseIndex('jobs', 'run').column('id').execute();
   await index('jobs', 'id').where(sql.ref('timeFinished'), 'is', null).execute();
 

@@ -1,7 +1,9 @@
-import { eventsInEra, joinCohorts, leaveCohorts, type Member, selectTraits } from './cohorts.ts';
+import { type Slot, writeSlots } from './blocks.ts';
+import { cohortFinder, selectTraits } from './cohorts.ts';
 import { pick, statement, type Transaction } from './database.ts';
 import type { NewJob } from './store.ts';
 import type { JobRow, Progress, Tables, Traits } from './tables.ts';
+import { tallyEnds, tallyRevisions } from './tallies.ts';
 
 /** A job as one transaction has changed it so far. However often it changes, its row is written once. */
 export interface Draft extends Progress, Pick<JobRow, 'id' | 'cohort' | 'keep'> {
@@ -11,28 +13,39 @@ export interface Draft extends Progress, Pick<JobRow, 'id' | 'cohort' | 'keep'> 
 const lockCounters = statement<object>()((db) =>
   db
     .updateTable('counters')
-    .set((eb) => ({ events: eb.ref('events') }))
+    .set((eb) => ({ lastJob: eb.ref('lastJob') }))
     .returningAll(),
 );
 const updateCounters = statement<Tables['counters']>()((db, counters) =>
-  db.updateTable('counters').set(pick(counters, ['lastJob', 'lastCohort', 'events'])),
+  db.updateTable('counters').set(pick(counters, ['lastJob', 'lastCohort'])),
 );
 const selectPending = statement<{ id: number }>()((db, { id }) =>
   db
     .selectFrom('jobs')
-    .select(['cohort', 'keep', 'attempt', 'strikes', 'timeStarted'])
+    .select(['cohort', 'keep', 'attempt', 'strikes', 'suspect', 'engineHost', 'timeStarted'])
     .where('id', '=', id)
     .where('timeFinished', 'is', null),
 );
 const insertJob = statement<JobRow>()((db, job) =>
   db
     .insertInto('jobs')
-    .values(pick(job, ['id', 'cohort', 'description', 'user', 'timeQueued', 'run', 'keep', 'terms'])),
+    .values(pick(job, ['id', 'cohort', 'revision', 'description', 'user', 'timeQueued', 'run', 'keep', 'terms'])),
 );
 const updateJob = statement<Draft>()((db, job) =>
   db
     .updateTable('jobs')
-    .set(pick(job, ['cohort', 'attempt', 'strikes', 'statusMessage', 'timeStarted', 'timeFinished']))
+    .set(
+      pick(job, [
+        'cohort',
+        'attempt',
+        'strikes',
+        'suspect',
+        'engineHost',
+        'statusMessage',
+        'timeStarted',
+        'timeFinished',
+      ]),
+    )
     .set(pick(job, ['cpuTime', 'peakMemoryUsage', 'featureOutputCount', 'steps']))
     .where('id', '=', job.id),
 );
@@ -45,12 +58,10 @@ export function sparseJson(fields: Record<string, unknown>): string | null {
 
 /** The jobs that one transaction adds or moves on. */
 export class JobDrafts {
-  readonly era: number;
   readonly #tx: Transaction;
   readonly #counters: Tables['counters'];
-  readonly #arrivals: (JobRow & Member & { traits: Traits })[] = [];
+  readonly #arrivals: (JobRow & Slot & { traits: Traits })[] = [];
   readonly #drafts = new Map<number, Draft>();
-  readonly #leaving: (Member & { cohort: number })[] = [];
   readonly #traits = new Map<number, Traits | undefined>();
 
   static async begin(tx: Transaction): Promise<JobDrafts> {
@@ -62,17 +73,16 @@ export class JobDrafts {
   private constructor(tx: Transaction, counters: Tables['counters']) {
     this.#tx = tx;
     this.#counters = counters;
-    this.era = Math.floor(counters.events / eventsInEra);
   }
 
   /** Returns the job's id. */
   add(job: NewJob): number {
     const { notBefore, startBy, endBy, maxRuntime, parent } = job;
     const id = ++this.#counters.lastJob;
-    this.#counters.events++;
     this.#arrivals.push({
       id,
       cohort: 0,
+      revision: job.revision,
       description: job.description,
       user: job.user,
       timeQueued: job.timeQueued,
@@ -81,21 +91,14 @@ export class JobDrafts {
       terms: sparseJson({ notBefore, startBy, endBy, maxRuntime, parent }),
       timeStarted: null,
       timeFinished: null,
-      cpuTime: 0,
-      peakMemoryUsage: 0,
       traits: {
-        queuedEra: this.era,
-        startedEra: null,
-        finishedEra: null,
         status: 'queued',
         repository: job.repository,
         workspace: job.workspace,
         queue: job.queue,
         sourceType: job.sourceType,
         sourceID: job.sourceID,
-        revision: job.revision,
         engineName: null,
-        engineHost: null,
       },
     });
     return id;
@@ -103,7 +106,6 @@ export class JobDrafts {
 
   /** The job to change, unless it is unknown or has ended. */
   async pending(id: number): Promise<Draft | undefined> {
-    this.#counters.events++;
     const known = this.#drafts.get(id);
     if (known) return known.timeFinished === null ? known : undefined;
 
@@ -120,6 +122,8 @@ export class JobDrafts {
       keep: row.keep,
       attempt: row.attempt,
       strikes: row.strikes,
+      suspect: row.suspect,
+      engineHost: row.engineHost,
       statusMessage: '',
       timeStarted,
       timeFinished: null,
@@ -130,15 +134,22 @@ export class JobDrafts {
       traits: { ...traits },
     };
     this.#drafts.set(id, draft);
-    this.#leaving.push({ id, cohort, timeStarted, timeFinished: null, cpuTime: 0, peakMemoryUsage: 0 });
     return draft;
   }
 
   async save(): Promise<void> {
     const tx = this.#tx;
     const drafts = [...this.#drafts.values()];
-    await joinCohorts(tx, [...this.#arrivals, ...drafts], () => ++this.#counters.lastCohort);
-    await leaveCohorts(tx, this.#leaving);
+    const all = [...this.#arrivals, ...drafts];
+    const cohortOf = cohortFinder(tx, () => ++this.#counters.lastCohort);
+    for (const job of all) job.cohort = await cohortOf(job.traits);
+    await writeSlots(tx, all);
+    await tallyRevisions(tx, this.#arrivals, 1);
+    await tallyEnds(
+      tx,
+      drafts.filter((draft) => draft.timeFinished !== null),
+      1,
+    );
     for (const draft of drafts) await updateJob(tx, draft);
     for (const arrival of this.#arrivals) await insertJob(tx, arrival);
     await updateCounters(tx, this.#counters);

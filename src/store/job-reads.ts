@@ -56,14 +56,15 @@ export async function readPending({ db }: Transaction, after: number, limit: num
   const rows = await submitted(db)
     .innerJoin('inputs', 'inputs.job', 'jobs.id')
     .leftJoin('tickets', 'tickets.job', 'jobs.id')
-    .select(['parameters', 'payload', 'needs', 'strikes', 'keep', 'tickets.id as ticket', 'owner'])
+    .select(['parameters', 'payload', 'needs', 'strikes', 'suspect', 'keep', 'tickets.id as ticket', 'owner'])
     .where('timeFinished', 'is', null)
     .where('jobs.id', '>', after)
     .orderBy('jobs.id')
     .limit(limit)
     .execute();
-  return rows.map(({ needs, keep, ticket, owner, ...row }) => {
+  return rows.map(({ needs, suspect, keep, ticket, owner, ...row }) => {
     const job: PendingJob = Object.assign(withTerms(row), needsOf(needs));
+    if (suspect) job.isSuspect = true;
     if (ticket !== null && keep !== null) job.ticket = { id: ticket, owner, keep };
     return job;
   });

@@ -49,7 +49,7 @@ export async function openStore(folder: string, { worker, exclusive }: StoreOpti
     blobs,
     commit: (change) => writes.commit(change),
     started: (start) => writes.note({ start }),
-    requeued: (id, strikes) => writes.note({ requeued: id, strikes }),
+    requeued: (id, strikes, isSuspect = false) => writes.note({ requeued: id, strikes, isSuspect }),
     log: (id, lines) => writes.note({ log: id, lines: [...lines] }),
     pending: (after, limit) => call('pending', after, limit),
     jobs: (query) => call('jobs', query),

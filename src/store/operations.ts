@@ -1,11 +1,12 @@
 import type { Database, Transaction } from './database.ts';
 import { readEntries, readEntry } from './entries.ts';
-import { readPage, readTotals } from './history.ts';
+import { readPage } from './history.ts';
 import { readJob, readPending, readRun } from './job-reads.ts';
 import { readLog } from './logs.ts';
 import { migrate } from './migrations.ts';
 import * as removals from './removals.ts';
 import { readRevision, writeRevision } from './revisions.ts';
+import { readTotals } from './tallies.ts';
 import { readTicket } from './tickets.ts';
 import { applyWrites } from './writes.ts';
 
@@ -38,6 +39,7 @@ export function operationsOn(database: Database) {
     removeExpiredTickets: write(removals.removeExpiredTickets),
     removeExpiredEntries: write(removals.removeExpiredEntries),
     removeUnusedRevision: write(removals.removeUnusedRevision),
+    removeUnusedCohorts: write(removals.removeUnusedCohorts),
     reclaim: () => database.reclaim(),
     close: () => database.close(),
   };

@@ -1,5 +1,6 @@
-import { leaveCohorts } from './cohorts.ts';
+import { clearSlots, jobsInBlock } from './blocks.ts';
 import type { Transaction } from './database.ts';
+import { tallyEnds, tallyRevisions } from './tallies.ts';
 
 // Each of these is one short step of tidying.
 
@@ -45,14 +46,9 @@ export async function removeExpiredEntries({ db }: Transaction, now: number): Pr
 }
 
 /** The ranges of ids, in rising order of their starts, that hold every job that ended before `before`. */
-export function oldRanges({ db }: Transaction, before: number): Promise<{ first: number; last: number }[]> {
-  return db
-    .selectFrom('cohorts')
-    .select(({ fn }) => [fn.min('firstId').as('first'), fn.max('lastId').as('last')])
-    .where('firstFinished', '<', before)
-    .groupBy('queuedEra')
-    .orderBy('queuedEra')
-    .execute();
+export async function oldRanges({ db }: Transaction, before: number): Promise<{ first: number; last: number }[]> {
+  const blocks = await db.selectFrom('blocks').select('id').where('firstFinished', '<', before).orderBy('id').execute();
+  return blocks.map(({ id }) => ({ first: id * jobsInBlock, last: (id + 1) * jobsInBlock - 1 }));
 }
 
 /** Looks at some jobs from the id `first` on, and says which id is `next`. A job stays while its result does. */
@@ -63,9 +59,10 @@ export async function removeOldJobs(
 ): Promise<{ next: number; blobs: string[] }> {
   const rows = await tx.db
     .selectFrom('jobs')
+    .innerJoin('cohorts', 'cohorts.id', 'jobs.cohort')
     .leftJoin('tickets', 'tickets.job', 'jobs.id')
-    .select(['jobs.id', 'cohort', 'timeStarted', 'timeFinished', 'cpuTime', 'peakMemoryUsage', 'lineCount'])
-    .select('tickets.job as ticket')
+    .select(['jobs.id', 'revision', 'timeStarted', 'timeFinished', 'cpuTime', 'peakMemoryUsage', 'lineCount'])
+    .select(['repository', 'workspace', 'status', 'tickets.job as ticket'])
     .where('jobs.id', '>=', first)
     .orderBy('jobs.id')
     .limit(rowsInStep)
@@ -83,11 +80,35 @@ export async function removeOldJobs(
   if (old.length === 0) return { next, blobs: [] };
 
   const ids = old.map((job) => job.id);
-  await leaveCohorts(tx, old);
+  await clearSlots(tx, ids);
+  await tallyEnds(
+    tx,
+    old.map((job) => ({ ...job, traits: job })),
+    -1,
+  );
+  await tallyRevisions(tx, old, -1);
   await tx.db.deleteFrom('jobs').where('id', 'in', ids).execute();
   await tx.db.deleteFrom('inputs').where('job', 'in', ids).execute();
   await tx.db.deleteFrom('logs').where('job', 'in', ids).execute();
   return { next, blobs: await releaseBlobs(tx, ids, ['input', 'result']) };
+}
+
+/** A workspace's cohorts stay for as long as any of its jobs does, since its next jobs will want them again. */
+export async function removeUnusedCohorts({ db }: Transaction): Promise<void> {
+  const ended = db.selectFrom('totals').select('runs');
+  await db
+    .deleteFrom('cohorts')
+    .where((eb) =>
+      eb.not(
+        eb.exists(
+          ended
+            .where('totals.repository', '=', eb.ref('cohorts.repository'))
+            .where('totals.workspace', '=', eb.ref('cohorts.workspace')),
+        ),
+      ),
+    )
+    .where('id', 'not in', db.selectFrom('jobs').select('cohort').where('timeFinished', 'is', null))
+    .execute();
 }
 
 /** Removes one revision that was replaced before `before` and that no job names. Resolves with whether there was one. */
@@ -96,7 +117,7 @@ export async function removeUnusedRevision({ db }: Transaction, before: number):
     .selectFrom('revisions')
     .select('id')
     .where('replacedAt', '<', before)
-    .where('id', 'not in', db.selectFrom('cohorts').select('revision'))
+    .where('id', 'not in', db.selectFrom('uses').select('revision'))
     .limit(1)
     .executeTakeFirst();
   if (!unused) return false;

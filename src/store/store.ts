@@ -51,6 +51,8 @@ export interface PendingJob extends NewJob {
   attempt: number;
   /** How many engines it has brought down. */
   strikes: number;
+  /** It was among several jobs on an engine that went down, and has not run alone since. */
+  isSuspect?: boolean;
 }
 
 export interface Start {
@@ -170,7 +172,7 @@ export interface Store {
   commit(change: Change): Promise<number[] | undefined>;
   /** These three join the next transaction, in order with changes. Nobody waits for them. */
   started(start: Start): void;
-  requeued(id: number, strikes: number): void;
+  requeued(id: number, strikes: number, isSuspect?: boolean): void;
   log(id: number, lines: readonly LogLine[]): void;
 
   /** The jobs that have not ended, oldest first. */

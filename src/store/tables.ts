@@ -1,5 +1,5 @@
 import type { Generated } from 'kysely';
-import type { JobStatus, SourceType } from './store.ts';
+import type { JobStatus, SourceType, WorkspaceTotals } from './store.ts';
 
 /** What the jobs of one cohort have in common. */
 export interface Traits {
@@ -8,33 +8,17 @@ export interface Traits {
   queue: string;
   sourceType: SourceType;
   sourceID: string | null;
-  revision: string;
   status: JobStatus;
   engineName: string | null;
-  engineHost: string | null;
-  queuedEra: number;
-  startedEra: number | null;
-  finishedEra: number | null;
-}
-
-/** The counts are exact. The bounds hold every job of the cohort, and do not narrow when one leaves. */
-export interface Tally {
-  jobs: number;
-  cpuTime: number;
-  elapsedTime: number;
-  peakMemoryUsage: number;
-  firstId: number;
-  lastId: number;
-  firstStarted: number | null;
-  lastStarted: number | null;
-  firstFinished: number | null;
-  lastFinished: number | null;
 }
 
 /** The columns of a job that change as it runs. */
 export interface Progress {
   attempt: number;
   strikes: number;
+  /** 1 or 0. */
+  suspect: number;
+  engineHost: string | null;
   statusMessage: string;
   timeStarted: number | null;
   timeFinished: number | null;
@@ -53,6 +37,7 @@ export interface LogCounts {
 export interface JobRow {
   id: number;
   cohort: number;
+  revision: string;
   description: string;
   user: string | null;
   timeQueued: number;
@@ -68,8 +53,18 @@ type Defaulted<Columns> = { [Name in keyof Columns]: Generated<Columns[Name]> };
 export interface Tables {
   format: { version: number };
   /** One row. Locking it puts the transactions that write jobs in order. */
-  counters: { lastJob: number; lastCohort: number; events: number };
-  cohorts: Traits & Tally & { id: number; key: string };
+  counters: { lastJob: number; lastCohort: number };
+  cohorts: Traits & { id: number; key: string };
+  blocks: {
+    id: number;
+    firstFinished: number | null;
+    cohorts: Uint8Array;
+    timeFinished: Uint8Array;
+    timeStarted: Uint8Array;
+  };
+  totals: WorkspaceTotals;
+  /** How many jobs name each revision. */
+  uses: { revision: string; jobs: number };
   jobs: JobRow & Defaulted<Progress & LogCounts>;
   /** Apart from `jobs`, so that a large payload is written once. `needs` is JSON: its blobs and locks. */
   inputs: { job: number; parameters: string; payload: string | null; needs: string | null };

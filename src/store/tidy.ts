@@ -34,6 +34,7 @@ export async function tidy(call: Call, blobs: FolderBlobs, before: number, now: 
       next = step.next;
     }
   }
+  await call('removeUnusedCohorts');
   while (await call('removeExpiredEntries', now));
   while (await call('removeUnusedRevision', Math.max(before, now - grace)));
   while (await call('reclaim'));

@@ -7,8 +7,8 @@ import type { Tables } from './tables.ts';
 import { insertTicket, keepResult } from './tickets.ts';
 
 /** A write that nobody waits for. */
-export type Note =
-  { start: Start } | { requeued: number; strikes: number } | { log: number; lines: readonly LogLine[] };
+export type Note = { start: Start } | Requeue | { log: number; lines: readonly LogLine[] };
+type Requeue = { requeued: number; strikes: number; isSuspect: boolean };
 export type Write = Change | Note;
 
 const insertInputs = statement<Tables['inputs']>()((db, inputs) =>
@@ -37,16 +37,18 @@ async function start(drafts: JobDrafts, { id, attempt, engineName, engineHost, t
   job.timeStarted = timeStarted;
   job.traits.status = 'running';
   job.traits.engineName = engineName;
-  job.traits.engineHost = engineHost;
-  job.traits.startedEra = drafts.era;
+  job.engineHost = engineHost;
 }
 
-async function requeue(drafts: JobDrafts, id: number, strikes: number): Promise<void> {
-  const job = await drafts.pending(id);
+async function requeue(drafts: JobDrafts, { requeued, strikes, isSuspect }: Requeue): Promise<void> {
+  const job = await drafts.pending(requeued);
   if (!job) return;
   job.strikes = strikes;
+  job.suspect = Number(isSuspect);
   job.timeStarted = null;
-  job.traits = { ...job.traits, status: 'queued', engineName: null, engineHost: null, startedEra: null };
+  job.engineHost = null;
+  job.traits.status = 'queued';
+  job.traits.engineName = null;
 }
 
 /** Resolves with whether it took hold. */
@@ -62,7 +64,6 @@ async function end(tx: Transaction, drafts: JobDrafts, ending: Ending): Promise<
   job.featureOutputCount = ending.featureOutputCount;
   job.steps = ending.steps;
   job.traits.status = ending.status;
-  job.traits.finishedEra = drafts.era;
   if (ending.log?.length) await appendLog(tx, job.id, ending.log);
   if (job.keep !== null) {
     await keepResult(tx, job.id, ending.result, ending.timeFinished + job.keep);
@@ -88,7 +89,7 @@ export async function applyWrites(tx: Transaction, writes: readonly Write[]): Pr
   const outcomes: (number[] | undefined)[] = [];
   for (const write of writes) {
     if ('start' in write) await start(drafts, write.start);
-    else if ('requeued' in write) await requeue(drafts, write.requeued, write.strikes);
+    else if ('requeued' in write) await requeue(drafts, write);
     else if ('log' in write) await appendLog(tx, write.log, write.lines);
     else outcomes.push(await change(tx, drafts, write));
   }

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { eventsInEra } from '../../src/store/cohorts.ts';
-import { type Job, type JobQuery, jobStatuses, type Store } from '../../src/store/store.ts';
+import { jobsInBlock } from '../../src/store/blocks.ts';
+import { type Job, type JobQuery, jobStatuses } from '../../src/store/store.ts';
 import { ending, everything, newJob, opened, start } from './fixtures.ts';
 
 type Modelled = Pick<Job, 'id' | 'workspace' | 'queue' | 'status' | 'attempt' | 'engineName'> &
@@ -10,7 +10,7 @@ type Modelled = Pick<Job, 'id' | 'workspace' | 'queue' | 'status' | 'attempt' | 
 const name = fc.constantFrom('a', 'b');
 const maybe = <Value>(value: fc.Arbitrary<Value>) => fc.option(value, { nil: undefined, freq: 2 });
 const step = fc.record({
-  kind: fc.constantFrom('add', 'add', 'start', 'start', 'end', 'end', 'requeue', 'wait', 'era', 'tidy'),
+  kind: fc.constantFrom('add', 'add', 'start', 'start', 'end', 'end', 'requeue', 'wait', 'crowd', 'tidy'),
   pick: fc.nat(),
   attempt: fc.nat(2),
   skew: fc.nat(12),
@@ -53,23 +53,17 @@ function totalsOf(jobs: Modelled[]) {
   });
 }
 
-/** Any event ages the store, even a start that is stale. */
-async function passEra(store: Store): Promise<void> {
-  const id = (await store.pending(0, 1))[0]?.id ?? 0;
-  for (let event = 0; event < eventsInEra; event++) store.started(start(id, { attempt: -1 }));
-  await store.commit({});
-}
-
 test('pages, totals and pending jobs agree with a plain list after any series of writes', async () => {
   const steps = fc.array(step, { minLength: 30, maxLength: 70 });
   const property = fc.asyncProperty(steps, fc.array(query, { minLength: 20, maxLength: 20 }), async (all, queries) => {
     const store = await opened();
     let jobs: Modelled[] = [];
     let lastId = 0;
-    let eras = 0;
+    let crowds = 0;
     const commits: Promise<void>[] = [];
     for (const [now, { kind, pick, attempt, skew, first, second, status }] of all.entries()) {
-      const job = jobs[pick % jobs.length];
+      const few = jobs.filter((each) => each.timeFinished === null || each.attempt > 0);
+      const job = few[pick % few.length];
       const current = job?.timeFinished === null && attempt >= job.attempt;
       const time = now + skew;
       if (kind === 'add' || !job) {
@@ -90,13 +84,28 @@ test('pages, totals and pending jobs agree with a plain list after any series of
       } else if (kind === 'tidy') {
         await store.tidy(now - 20);
         jobs = jobs.filter((each) => (each.timeFinished ?? Infinity) >= now - 20);
-      } else if (kind === 'era' && eras++ < 3) await passEra(store);
-      else await Promise.all(commits);
+      } else if (kind === 'crowd' && crowds++ < 3) {
+        // The jobs that follow fall into another block.
+        const fields = { workspace: first, queue: second };
+        await store.commit({ add: Array.from({ length: jobsInBlock - skew }, () => newJob(fields)) });
+        const ids = Array.from({ length: jobsInBlock - skew }, () => ++lastId);
+        await Promise.all(ids.map((id) => store.commit({ end: ending(id, { attempt: 0, timeFinished: time }) })));
+        const ended = {
+          status: 'success',
+          attempt: 0,
+          engineName: null,
+          timeStarted: null,
+          timeFinished: time,
+        } as const;
+        jobs.push(...ids.map((id) => ({ id, ...fields, ...ended })));
+      } else await Promise.all(commits);
     }
     await Promise.all(commits);
     for (const each of queries.flatMap((one) => [
       one,
       { ...everything, sort: one.sort, offset: one.offset, limit: 3 },
+      { ...everything, sort: one.sort, offset: Math.max(0, jobs.length - one.offset), limit: 5 },
+      { ...everything, sort: one.sort, offset: jobsInBlock - one.offset, limit: 20 },
     ])) {
       expect(await store.jobs(each)).toMatchObject(pageOf(jobs, each));
     }
