@@ -127,7 +127,7 @@ export class Dispatcher implements Jobs {
       const page = await scheduler.retries.persist(() => this.#store.pending(from, PAGE));
       if (this.#stopped) return;
       for (const job of page) {
-        if (job.attempt > 0) this.#store.requeued(job.id, job.strikes);
+        if (job.attempt > 0) this.#store.requeued(job.id, job.strikes, job.isSuspect);
         scheduler.resume(job);
       }
       after = page.at(-1)?.id;

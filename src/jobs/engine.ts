@@ -25,7 +25,12 @@ export function runEngine(start: (greeting: unknown) => Execute): void {
   process.once('message', (hello: ToEngine) => {
     if (hello.type !== 'hello') return;
     const meter = new Meter(startWatchdog(hello.parent, hello.memory));
-    serve(start(hello.greeting), { meter, memory: hello.memory, outbox: new Outbox(send), questions: new Questions(send) });
+    serve(start(hello.greeting), {
+      meter,
+      memory: hello.memory,
+      outbox: new Outbox(send),
+      questions: new Questions(send),
+    });
   });
 }
 

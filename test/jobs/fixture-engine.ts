@@ -52,6 +52,7 @@ const workspaces = {
 };
 
 runEngine((greeting) => {
+  if (greeting === 'hang') forever();
   if (greeting === 'refuse') throw new Error('this engine will not start');
   return (job, context) => workspaces[job.workspace](job, context);
 });

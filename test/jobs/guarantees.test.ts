@@ -83,6 +83,31 @@ test('guarantee 15: tries are counted across restarts of the server', async () =
   expect(await jobs.ended(job.id)).toMatchObject({ job: { strikes: 3, attempt: 4 }, ending: { status: 'failure' } });
 });
 
+test('guarantee 15: a crash that a job shared counts after a restart, and its neighbour is spared another', async () => {
+  const first = await rig();
+  const [neighbour, culprit] = [await first.hold(), await first.hold({}, 'holdThenCrash')];
+  const crashed = first.release(culprit).catch(() => {});
+  await expect.poll(() => first.store.pending(0, 2)).toMatchObject([{ attempt: 2 }, { attempt: 1, isSuspect: true }]);
+  await first.close();
+  await crashed;
+  const { jobs } = await rig({ folder: first.folder, answer: async () => {} });
+  expect(await Promise.all([jobs.ended(neighbour.id), jobs.ended(culprit.id)])).toMatchObject([
+    { job: { strikes: 0, attempt: 3 }, ending: { status: 'success' } },
+    { job: { strikes: 3, attempt: 3 }, ending: { status: 'failure' } },
+  ]);
+});
+
+test('guarantee 15: an engine that hangs as it starts is replaced each time, and charges no job', async () => {
+  const greetings = ['hang', undefined, 'hang'];
+  const { jobs, run, logged } = await rig({ greeting: () => greetings.pop(), startLimit: 2000 });
+  expect(await run('noop')).toMatchObject({ job: { attempt: 1, strikes: 0 }, ending: { status: 'success' } });
+  process.kill(jobs.engines()[0].pid, 'SIGKILL');
+  await expect.poll(() => jobs.engines()[0].pid).toBeUndefined();
+  expect(await run('noop')).toMatchObject({ job: { attempt: 1, strikes: 0 }, ending: { status: 'success' } });
+  expect(greetings).toEqual([]);
+  expect(logged.filter((line) => line === 'the engine "main" did not start within 2s').length).toBeGreaterThan(1);
+});
+
 test.each(['fillHeap', 'fillBuffers'])('guarantee 15: %s meets the memory cap, which is named', async (workspace) => {
   const { run } = await rig({ engines: { main: { memory: '160MB' } } });
   expect((await run(workspace)).ending.statusMessage).toContain('out of memory (engines.main.memory is 160MB)');

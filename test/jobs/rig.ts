@@ -24,7 +24,14 @@ export function isAlive(pid) {
 }
 
 /** A dispatcher on a real store, whose commits fail while `outage.isOn`. */
-export async function rig({ folder = scratchFolder(), onEnd = () => undefined, greeting, answer, ...config } = {}) {
+export async function rig({
+  folder = scratchFolder(),
+  onEnd = () => undefined,
+  greeting,
+  answer,
+  startLimit,
+  ...config
+} = {}) {
   const store = await openStore(folder, { worker, exclusive: true });
   await store.saveRevision({ id: 'r1', appliedAt: 0, files: [] });
   const outage = { isOn: false, refused: 0 };
@@ -39,6 +46,7 @@ export async function rig({ folder = scratchFolder(), onEnd = () => undefined, g
     store: { ...store, commit },
     log: { write: (_, message) => logged.push(message) },
     entry,
+    startLimit,
     env: process.env,
     greeting: greeting ?? (() => undefined),
     answer: answer ?? (({ hold }) => new Promise((resolve) => holds.set(hold, resolve))),

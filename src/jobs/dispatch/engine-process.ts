@@ -1,7 +1,7 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import type { Log } from '../../pipeline/services.ts';
 import { DataError, messageOf } from '../../values/data-error.ts';
-import { formatSize } from '../../values/units.ts';
+import { formatDuration, formatSize } from '../../values/units.ts';
 import { killGroup } from '../kill-group.ts';
 import { type FromEngine, type News, OUT_OF_MEMORY, type ToEngine } from '../protocol.ts';
 
@@ -12,6 +12,8 @@ export interface Launch {
   env: NodeJS.ProcessEnv;
   /** Sent to each engine as it starts. */
   greeting(): unknown;
+  /** How long an engine has to become ready, in milliseconds. */
+  startLimit?: number;
   /** Answers a job's `ask`. */
   answer(question: unknown): Promise<unknown>;
 }
@@ -23,6 +25,7 @@ export interface ProcessEvents {
   gone(process: EngineProcess, cause: string | undefined): void;
 }
 
+const START_LIMIT = 30_000;
 const FIRST_BACK_OFF = 50;
 const LAST_BACK_OFF = 10_000;
 /** How long a process has to exit when told, and its pipes to close once it has. */
@@ -44,6 +47,8 @@ export class EngineProcess {
   #failures = 0;
   #restUntil = 0;
   #cause: string | undefined;
+  /** It was killed for a fault of its own. */
+  #isLate = false;
   #killer: NodeJS.Timeout | undefined;
 
   constructor(name: string, memory: number | undefined, launch: Launch, events: ProcessEvents) {
@@ -69,8 +74,10 @@ export class EngineProcess {
     if (this.#state !== 'down') return;
     this.#state = 'starting';
     this.#cause = undefined;
+    this.#isLate = false;
     try {
       this.#spawn();
+      this.#limitStart();
     } catch (error) {
       queueMicrotask(() => this.#gone(`could not start: ${messageOf(error)}`));
     }
@@ -94,6 +101,16 @@ export class EngineProcess {
     if (this.pid === undefined) return;
     this.#state = 'leaving';
     killGroup(this.pid);
+  }
+
+  #limitStart(): void {
+    const { startLimit = START_LIMIT } = this.#launch;
+    this.#killer = setTimeout(() => {
+      if (this.#state !== 'starting') return;
+      this.#isLate = true;
+      this.#cause = `did not start within ${formatDuration(startLimit)}`;
+      this.kill();
+    }, startLimit);
   }
 
   #spawn(): void {
@@ -135,6 +152,7 @@ export class EngineProcess {
       void this.#answer(message.number, message.question, child);
     } else if (message.type === 'ready' && this.#state === 'starting') {
       this.#state = 'ready';
+      if (child.exitCode === null && child.signalCode === null) clearTimeout(this.#killer);
       this.#events.ready();
     }
   }
@@ -159,7 +177,7 @@ export class EngineProcess {
   }
 
   #gone(cause: string): void {
-    const wasTold = this.#state === 'leaving';
+    const wasTold = this.#state === 'leaving' && !this.#isLate;
     clearTimeout(this.#killer);
     this.#child = undefined;
     this.#state = 'down';

@@ -43,7 +43,7 @@ export class Ledger {
       job.payload = null;
     }
     this.#kept += sizeOf(job);
-    const task = { job, queue: job.queue, isSuspect: false, isShelved };
+    const task = { job, queue: job.queue, isShelved };
     this.#tasks.set(job.id, task);
     return task;
   }

@@ -118,8 +118,8 @@ export class Runs {
       const { task } = run;
       if (cause && run.timeStarted !== undefined && !run.verdict) {
         // Once a suspect is found guilty, the crash that it shared counts too.
-        if (wasAlone) task.job.strikes += task.isSuspect ? 2 : 1;
-        task.isSuspect = !wasAlone;
+        if (wasAlone) task.job.strikes += task.job.isSuspect ? 2 : 1;
+        task.job.isSuspect = !wasAlone;
       }
       const isSpent = task.job.strikes >= TRIES;
       const spent = { interruption: undefined, message: `the job brought its engine down ${TRIES} times: ${what}` };
@@ -144,10 +144,10 @@ export class Runs {
 
   #handBack(run: Run, why: string): void {
     const { store, requeue } = this.#parts;
-    const { id, strikes } = run.task.job;
+    const { id, strikes, isSuspect } = run.task.job;
     if (run.timeStarted !== undefined) {
       store.log(id, [{ time: Date.now(), level: 'warn', message: `${why}; this job will run again` }]);
-      store.requeued(id, strikes);
+      store.requeued(id, strikes, isSuspect);
     }
     this.#free(run);
     requeue(run.task);

@@ -5,14 +5,12 @@ export interface Task {
   job: PendingJob;
   /** Where it waits now. The queue that it was submitted to may have gone. */
   queue: string;
-  /** It was among several jobs on an engine that went down. */
-  isSuspect: boolean;
   /** Its parameters and payload are only in the store. */
   isShelved: boolean;
 }
 
 /** Whether it must have a process to itself, so that a crash can only be its own doing. */
-export const runsAlone = (task: Task) => task.isSuspect || task.job.strikes > 0;
+export const runsAlone = ({ job }: Task) => job.isSuspect === true || job.strikes > 0;
 
 /** When a job that waits expires. One that has been started before has met its `startBy`. */
 export function waitsUntil({ startBy = Infinity, endBy = Infinity, attempt }: PendingJob): number {
