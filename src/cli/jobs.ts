@@ -1,7 +1,7 @@
 import { printable } from '../server/log.ts';
 import { unknown } from '../source/suggest.ts';
 import { type JobStatus, jobStatuses } from '../store/store.ts';
-import { counted, Failure, print, tell } from './command.ts';
+import { aligned, counted, Failure, print, tell } from './command.ts';
 import { type History, type HistoryOptions, PAGE, wholeNumber, withHistory } from './history.ts';
 
 export interface JobsOptions extends HistoryOptions {
@@ -62,15 +62,5 @@ function table(items: readonly Listed[]): string {
       job.timeStarted && `${(job.elapsedTime / 1000).toFixed(3)}s`,
     ].map((cell) => printable(String(cell ?? '-'))),
   );
-  const widths = titles.map((title, index) =>
-    rows.reduce((most, row) => Math.max(most, row[index]?.length ?? 0), title.length),
-  );
-  return [titles, ...rows]
-    .map((row) =>
-      row
-        .map((cell, index) => cell.padEnd(widths[index] ?? 0))
-        .join('  ')
-        .trimEnd(),
-    )
-    .join('\n');
+  return aligned([titles, ...rows]).join('\n');
 }

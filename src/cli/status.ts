@@ -4,7 +4,7 @@ import { Loader } from '../project/load.ts';
 import { scan } from '../project/scan.ts';
 import { type ApiFilter, type ApiReport, reportApi, selectApis, unusedWorkspaces } from '../project/status.ts';
 import { formatProblem, isError } from '../source/problem.ts';
-import { counted, type Globals, print, tell } from './command.ts';
+import { aligned, counted, type Globals, print, tell } from './command.ts';
 import { projectDirectory } from './project.ts';
 
 export async function status(options: Globals & ApiFilter): Promise<void> {
@@ -39,7 +39,7 @@ function describeApi({ title, version, namespace, owner, endpoints }: ApiReport)
     changed?.slice(0, 'YYYY-MM-DD'.length) ?? '-',
   ]);
   const titles = ['ENDPOINT', 'STATUS', 'WORKSPACE', 'SECURITY', 'TAGS', 'CHANGED'];
-  return [oneLine(heading), ...aligned([titles, ...rows.map((row) => row.map(oneLine))])].join('\n');
+  return [oneLine(heading), ...aligned([titles, ...rows.map((row) => row.map(oneLine))])].join('\n  ');
 }
 
 const oneLine = (text: string) => text.replace(/\p{Cc}+/gu, ' ');
@@ -53,11 +53,4 @@ function describeSecurity(security: Security): string {
 function describeUnused(unused: readonly string[] | null): string {
   if (unused === null) return 'Unused workspaces: not known while the project has errors';
   return unused.length === 0 ? 'Unused workspaces: none' : ['Unused workspaces:', ...unused].join('\n  ');
-}
-
-function aligned(rows: readonly string[][]): string[] {
-  const widths: number[] = [];
-  for (const row of rows)
-    for (const [index, cell] of row.entries()) widths[index] = Math.max(widths[index] ?? 0, cell.length);
-  return rows.map((row) => `  ${row.map((cell, index) => cell.padEnd(widths[index] ?? 0)).join('  ')}`.trimEnd());
 }
