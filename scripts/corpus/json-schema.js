@@ -8,11 +8,7 @@ const folder = corpusPath('json-schema');
 
 /** Groups with a case that Ajv gets wrong, or whose schema `check` refuses. They are listed, but fail nothing. */
 const known = new Set([
-  'empty enum',
   'properties whose names are Javascript object property names',
-  'refs with relative uris and defs',
-  'relative refs with absolute uris and defs',
-  'URN ref with nested pointer ref',
   'unevaluatedItems with nested items',
   'unevaluatedItems with $dynamicRef',
   'unevaluatedItems depends on adjacent contains',

@@ -18,8 +18,6 @@ import { declaredLength, receive, receiveChunks, tooLarge } from './receive.ts';
 import type { BodySpec } from './spec.ts';
 import { type Table, tableReader } from './table-body.ts';
 
-export { type BodyKind, essence, kindOf };
-
 export interface BodyDeclaration extends Omit<BodySpec, 'schema'> {
   schema: Schema | undefined;
 }

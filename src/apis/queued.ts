@@ -68,8 +68,10 @@ export function resultReply({ status, headers, body }: JobResult, blobs: Blobs):
   return { status, headers, body: isBlob(body) ? Readable.from(blobs.read(body.blob), { objectMode: false }) : body };
 }
 
+type Unfinished = { job: Pick<Job, 'id'>; ending: Pick<Job, 'status'>; interruption?: Ended['interruption'] };
+
 /** What the caller is told of a job that was stopped before it could answer. */
-export function resultOfUnfinished({ job, ending, interruption }: Ended): JobResult {
+export function resultOfUnfinished({ job, ending, interruption }: Unfinished): JobResult {
   const { status, headers, body } =
     interruption === 'expired'
       ? problem(504, 'the request passed its timeout, which counts the time in the queue')

@@ -16,7 +16,9 @@ import { declaredFor, responseChecker } from './responses.ts';
 const activeContent = /html|xml/i;
 
 /** Gives the one function that turns an endpoint's outcomes into replies. */
-export function replier(endpoint: Endpoint): (outcome: Outcome, wanted: Format | undefined, host: Host) => Reply {
+export function replier(
+  endpoint: Endpoint,
+): (outcome: Outcome, wanted: Format | undefined, host: Pick<Host, 'services' | 'checkResponses'>) => Reply {
   const { settings, responder } = endpoint;
   const isPersonal = settings.security !== 'public' || responder?.use.reads('user') || responder?.use.reads('headers');
   const check = responseChecker(endpoint);

@@ -14,9 +14,10 @@ import { suggest } from '../source/suggest.ts';
 import { DataError } from '../values/data-error.ts';
 import { copyValue, getField, type Row, setField } from '../values/value.ts';
 import type { Declaration } from '../workspaces/spec.ts';
-import { type Body, type BodyDeclaration, essence, kindOf } from './body.ts';
+import type { Body, BodyDeclaration } from './body.ts';
 import type { Call, Host } from './call.ts';
 import type { Input } from './inputs.ts';
+import { essence, kindOf } from './media-type.ts';
 import { type Checked, RequestUse } from './request-scope.ts';
 
 export interface Asking extends Pick<Call, 'onGone'> {

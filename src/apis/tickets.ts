@@ -5,7 +5,7 @@ import { type Call, type Host, type Reply, withHeaders } from './call.ts';
 import { identify, refusalFor } from './guard.ts';
 import { compress } from './negotiate.ts';
 import { problem } from './problem-document.ts';
-import { resultReply, statusReply } from './queued.ts';
+import { resultOfUnfinished, resultReply, statusReply } from './queued.ts';
 
 /** `/api/status/<id>` and `/api/result/<id>`. Only the submitter and admins can tell that a ticket exists. */
 export async function answerTicket(
@@ -39,7 +39,9 @@ export async function answerTicket(
       ? refusal
       : problem(404, 'you have no request with this id, or its result has expired');
   }
-  const { job, result } = ticket;
+  const { job } = ticket;
+  // A job whose end could not be recorded in full has no result, and its caller must not poll for ever.
+  const result = ticket.result ?? (job.timeFinished === null ? undefined : resultOfUnfinished({ job, ending: job }));
   const reply =
     part === 'result' && result
       ? await compress(withHeaders(resultReply(result, host.work.store.blobs), { 'cache-control': 'private' }), call)

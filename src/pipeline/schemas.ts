@@ -40,7 +40,7 @@ export function keywordsSpec(inner: z.ZodType) {
     ...each(inner, oneSchema),
     ...each(z.array(inner).min(1), schemaLists),
     ...each(z.record(z.string(), inner), schemaMaps),
-    enum: z.array(anyValue).min(1).optional(),
+    enum: z.array(anyValue).optional(),
     examples: z.array(anyValue).optional(),
     required: z.array(z.string(), { error: 'expected a list of field names, written beside "properties"' }).optional(),
     dependentRequired: z.record(z.string(), z.array(z.string())).optional(),

@@ -109,6 +109,11 @@ const SHORTEST_SECRET = 4;
 
 export function redact(text: string, secrets: readonly string[]): string {
   let clean = text;
-  for (const secret of secrets) if (secret.length >= SHORTEST_SECRET) clean = clean.replaceAll(secret, '***');
+  for (const secret of secrets) {
+    if (secret.length < SHORTEST_SECRET) continue;
+    // A message may quote it as JSON, or as part of a URL.
+    for (const form of [secret, JSON.stringify(secret).slice(1, -1), encodeURIComponent(secret)])
+      clean = clean.replaceAll(form, '***');
+  }
   return clean;
 }

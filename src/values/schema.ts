@@ -5,7 +5,7 @@ import type { FieldError } from './data-error.ts';
 import { toJson } from './json.ts';
 import { compilePattern } from './pattern.ts';
 import { pointerParts, replaceComparisons } from './schema-exact.ts';
-import type { Row, Value } from './value.ts';
+import { isRow, type Row, type Value } from './value.ts';
 
 /** JSON Schema 2020-12. */
 export type Schema = boolean | Row;
@@ -70,7 +70,7 @@ export class SchemaSet {
       const options = `${allErrors} ${ownProperties} ${exact}`;
       const ajv = (shared && this.#compilers.get(options)) || this.#compiler(allErrors, ownProperties, exact);
       if (shared) this.#compilers.set(options, ajv);
-      validate = ajv.compile(exact ? schema : JSON.parse(text));
+      validate = ajv.compile(forAjv(exact ? schema : JSON.parse(text)));
       this.#compiled.set(key, validate);
     }
     return validate;
@@ -91,9 +91,36 @@ export class SchemaSet {
     });
     replaceComparisons(ajv, exact);
     const definitions: Record<string, Schema> = exact ? this.definitions : JSON.parse(this.#text);
-    for (const [name, definition] of Object.entries(definitions)) ajv.addSchema(definition, name);
+    for (const [name, definition] of Object.entries(definitions)) ajv.addSchema(forAjv(definition), name);
     return ajv;
   }
+}
+
+/** The same schema, without two forms that Ajv cannot compile: `$ref` beside `$id`, and an empty `enum`. */
+function forAjv(schema: Schema): Schema {
+  if (!isRow(schema)) return schema;
+  const inner = (value: Value): Value =>
+    Array.isArray(value) ? value.map(inner) : isRow(value) ? forAjv(value) : value;
+  const entries = Object.entries(schema).map(([keyword, value]): [string, Value] => {
+    if (/^(?:const|enum|default|examples?)$/.test(keyword)) return [keyword, value];
+    const isByName =
+      /^(?:properties|patternProperties|dependentSchemas|\$defs|definitions)$/.test(keyword) && isRow(value);
+    return [
+      keyword,
+      isByName ? Object.fromEntries(Object.entries(value).map(([name, one]) => [name, inner(one)])) : inner(value),
+    ];
+  });
+  const copy = Object.fromEntries(entries);
+  const more: Value[] = [];
+  if (copy.$id !== undefined && copy.$ref !== undefined) {
+    more.push({ $ref: copy.$ref });
+    delete copy.$ref;
+  }
+  if (Array.isArray(copy.enum) && copy.enum.length === 0) {
+    more.push(false);
+    delete copy.enum;
+  }
+  return more.length > 0 ? { ...copy, allOf: [copy.allOf ?? [], more].flat() } : copy;
 }
 
 /** Matches in linear time, unless the pattern needs backtracking, as a look-ahead does. Ajv keys them by their text. */

@@ -1,9 +1,9 @@
 import type { Tool as Listing } from '@modelcontextprotocol/server';
 import { getField, isRow, type Row } from '../../values/value.ts';
 import type { Api } from '../api.ts';
-import { type BodyKind, essence, kindOf } from '../body.ts';
 import type { Endpoint } from '../endpoint.ts';
 import type { Input } from '../inputs.ts';
+import { type BodyKind, essence, kindOf } from '../media-type.ts';
 import { takesAnyBody } from '../openapi/export/responses.ts';
 import { operationIds } from '../openapi/operation-id.ts';
 import { Bundle } from '../types/bundle.ts';

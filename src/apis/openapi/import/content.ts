@@ -1,7 +1,7 @@
 import type { Cursor } from '../../../source/cursor.ts';
 import { canonicalJson } from '../../../values/compare.ts';
 import { isRow, type Row, type Value } from '../../../values/value.ts';
-import { essence, kindOf } from '../../body.ts';
+import { essence, kindOf } from '../../media-type.ts';
 import { responseSpec } from '../../spec.ts';
 import { JSON_TYPE, present } from '../document.ts';
 import { dataAt, type Foreign, isTrue, textAt } from './foreign.ts';
@@ -60,11 +60,12 @@ export function bodyOf(at: Cursor, foreign: Foreign, schemas: Schemas): Row {
   const media = mediaOf(at, foreign);
   for (const { at } of media) foreign.loseOthers(at, 'schema');
 
-  // XML and the like reach a workspace as text, which a schema of fields would always refuse.
+  // XML and the like reach a workspace as text or as rows, which a schema of the whole document would always refuse.
   const unread = media.filter(({ type, at }) => {
     const schema = foreign.end(at.at('schema'));
     const hasFields = schema?.keys().some((key) => /^(?:properties|items|(?:all|any|one)Of)$/.test(key));
-    return kindOf(essence(type)) === 'text' && (hasFields || schema?.at('type').value === 'object');
+    const isOpaque = kindOf(essence(type)) === 'text' || /[/+]xml$/.test(essence(type));
+    return isOpaque && (hasFields || schema?.at('type').value === 'object');
   });
   const read = media.filter((one) => !unread.includes(one));
   for (const { at } of unread) foreign.lose('mediaType', read.length > 0 ? at : at.at('schema'), 'it is read as text');

@@ -27,6 +27,8 @@ export function soundKeywords(written: Row, at: Cursor, foreign: Foreign): Row {
     if (isText && value === undefined) continue;
     if (key.startsWith('x-')) foreign.lose('extension', entry);
     else if (ignoresSiblings && key !== '$ref' && !isAnnotation(key)) foreign.lose('keyword', entry, 'beside $ref');
+    // An empty list would refuse every value, which no vendor means.
+    else if (key === 'enum' && Array.isArray(value) && value.length === 0) foreign.lose('keyword', entry);
     else if (value !== undefined && keywords.get(key)?.safeParse(value, { jitless: true }).success) schema[key] = value;
     else foreign.lose('keyword', entry, typeof given === 'object' ? undefined : String(given));
   }

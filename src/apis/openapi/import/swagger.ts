@@ -1,6 +1,6 @@
 import type { Cursor } from '../../../source/cursor.ts';
 import { isRow, type Row } from '../../../values/value.ts';
-import { essence, kindOf } from '../../body.ts';
+import { essence, kindOf } from '../../media-type.ts';
 import { JSON_TYPE, present } from '../document.ts';
 import { dataAt, type Foreign, isTrue } from './foreign.ts';
 
