@@ -27,14 +27,15 @@ export async function tidy(call: Call, blobs: FolderBlobs, before: number, now: 
     await removeAll(blobs, step.blobs);
     more = step.more;
   }
-  for (const { first, last } of await call('oldRanges', before)) {
+  const ranges = await call('oldRanges', before);
+  for (const { first, last } of ranges) {
     for (let next = first; next <= last; ) {
       const step = await call('removeOldJobs', next, before);
       await removeAll(blobs, step.blobs);
       next = step.next;
     }
   }
-  await call('removeUnusedCohorts');
+  if (ranges.length > 0) await call('removeUnusedCohorts');
   while (await call('removeExpiredEntries', now));
   while (await call('removeUnusedRevision', Math.max(before, now - grace)));
   while (await call('reclaim'));
