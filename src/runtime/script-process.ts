@@ -2,9 +2,11 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { format } from 'node:util';
 import { startWatchdog } from '../jobs/engine/watchdog.ts';
+import { killGroup } from '../jobs/kill-group.ts';
 import type { Bundle, ScriptResult, ScriptScope } from '../pipeline/scripts.ts';
 import { errorCodes, messageOf, systemCode } from '../values/data-error.ts';
 import { toJson } from '../values/json.ts';
@@ -15,9 +17,19 @@ type Script = (row: Row, context: ScriptScope & { log(...parts: unknown[]): void
 
 /** Lines wait here while a script holds the event loop, so their number has a bound. */
 const UNSENT_LINES = 10_000;
+const overflow: FromScript = { level: 'warn', message: 'the script logged too much at once; some lines are dropped' };
 let unsent = 0;
 
-const send = (message: FromScript, done = () => {}) => process.send?.(message, undefined, undefined, done);
+const post = process.send?.bind(process);
+// Some packages greet whatever parent they find, and the engine would take that for news of the run.
+process.send = undefined;
+const send = (message: FromScript, done = () => {}) => post?.(message, undefined, undefined, done);
+
+function log(level: 'info' | 'warn' | 'error', parts: unknown[]): void {
+  if (unsent > UNSENT_LINES) return;
+  const line = ++unsent > UNSENT_LINES ? overflow : { level, message: format(...parts) };
+  send(line, () => unsent--);
+}
 
 for (const [method, level] of [
   ['log', 'info'],
@@ -26,11 +38,7 @@ for (const [method, level] of [
   ['warn', 'warn'],
   ['error', 'error'],
 ] as const) {
-  console[method] = (...parts) => {
-    if (unsent >= UNSENT_LINES) return;
-    unsent++;
-    send({ level, message: format(...parts) }, () => unsent--);
-  };
+  console[method] = (...parts) => log(level, parts);
 }
 
 async function load({ code }: Bundle): Promise<Script> {
@@ -83,6 +91,7 @@ async function work(rows: readonly Row[], scope: ScriptScope): Promise<ScriptRes
   const context = { ...scope, log: console.log };
   const results: ScriptResult[] = [];
   for (const row of rows) {
+    while (unsent > UNSENT_LINES / 2) await nextTurn();
     try {
       results.push({ json: toJson(plain(await recordsOf(await call?.(row, context), row))) });
     } catch (error) {
@@ -100,7 +109,7 @@ function usage() {
 }
 
 process.on('SIGINT', () => {}).on('SIGTERM', () => {});
-process.on('disconnect', () => process.exit(0));
+process.on('disconnect', () => killGroup(process.pid));
 process.on('uncaughtException', (error) => send({ fault: refusal(error).message }, () => process.exit(1)));
 process.on('message', (message: ToScript) => {
   if ('bundle' in message) {

@@ -29,7 +29,12 @@ function spawnFor(bundle: Bundle, root: string, memory: number | undefined): Chi
     // A group of its own lets a kill reach whatever the script has started.
     detached: process.platform !== 'win32',
   });
-  child.on('error', () => {}).once('exit', () => take(child));
+  child.on('error', () => {});
+  child.once('exit', () => {
+    take(child);
+    // What it has started would live on, and could hold its pipes open, so that the run never heard of its end.
+    if (child.pid !== undefined) killGroup(child.pid);
+  });
   child.send({ bundle, parent: process.pid, memory } satisfies ToScript);
   return child;
 }
@@ -100,7 +105,7 @@ export function scriptProcesses(
       release() {
         signal.removeEventListener('abort', onAbort);
         child.off('message', onMessage).off('close', onClose).stderr?.off('data', onOutput);
-        if (death || pending) kill(child);
+        if (death || pending || !child.connected) kill(child);
         else idle.set(child, { version: bundle.version, timer: setTimeout(kill, IDLE, child).unref() });
       },
     };

@@ -24,8 +24,11 @@ export async function withState(
   try {
     const stored = await store.entries(stateSpace);
     const states = new Map(workspaces.map((name) => [name, parseState(stored.get(name))]));
+    const before = new Map([...states].map(([name, state]) => [name, toJson(state)]));
     await run(states);
-    await store.commit({ entries: stateEntries([...states].map(([name, state]) => [name, toJson(state)])) });
+    // Writing back what it only read would undo what a server's job remembered meanwhile.
+    const after = [...states].map(([name, state]) => [name, toJson(state)] as const);
+    await store.commit({ entries: stateEntries(after.filter(([name, json]) => json !== before.get(name))) });
   } finally {
     await store.close();
   }

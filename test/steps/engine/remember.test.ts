@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
+import { stateSpace, withState } from '../../../src/runtime/state.ts';
 import { makeProject, problemsOf, serve } from '../../harness.ts';
+import { opened, scratchFolder } from '../../store/fixtures.ts';
 
 const sync = `
     parameters: { fail: { type: boolean, default: false } }
@@ -61,4 +63,14 @@ test('check reports a name that state does not declare', () => {
     expect.stringMatching(/:5:\d+: error: .*did you mean "since"/),
     expect.stringMatching(/:6:\d+: error: unknown state "snice"; did you mean "since"/),
   ]);
+});
+
+test('a run outside a server does not undo what a job remembered meanwhile in a state that it only read', async () => {
+  const folder = scratchFolder();
+  const store = await opened(folder);
+  await withState(folder, ['a/read', 'a/changed'], async (states) => {
+    await store.commit({ entries: [{ space: stateSpace, key: 'a/read', value: '{"n":1}' }] });
+    states.set('a/changed', { n: 2 });
+  });
+  expect(Object.fromEntries(await store.entries(stateSpace))).toEqual({ 'a/read': '{"n":1}', 'a/changed': '{"n":2}' });
 });

@@ -100,3 +100,39 @@ test('the command runs a script, and exits', () => {
   });
   expect(project.cli(['run', 'a/b'], { timeout: 20_000 })).toMatchObject({ status: 0, stdout: '[{"ok":true}]\n' });
 });
+
+test('a script that ends its process takes what it started with it, and the run hears of it', async () => {
+  const { error, logged } = await run(`import { spawn } from 'node:child_process';
+    export default async () => {
+      console.log(spawn(process.execPath, ['-e', 'setTimeout(() => {}, 60_000)'], { stdio: 'inherit' }).pid);
+      await new Promise(setImmediate);
+      process.exit(3);
+    };`);
+  expect(error).toContain('ended its process with code 3');
+  await expect.poll(() => isAlive(logged[0])).toBe(false);
+});
+
+test('what a script started ends when its engine is killed', async () => {
+  const server = await serve({
+    'flow.config.yaml': 'engines: { one: {} }',
+    'apis/a.yaml': 'security: public\nendpoints:\n  GET /it: { workspace: a/b }',
+    'workspaces/a/b.yaml': 'steps:\n  - script: it.ts',
+    'it.ts': `import { spawn } from 'node:child_process';
+      export default () => ({ engine: process.ppid, pid: spawn(process.execPath, ['-e', 'setTimeout(() => {}, 60_000)']).pid });`,
+  });
+  const [{ engine, pid }] = (await server.request('/api/a/it')).json;
+  process.kill(engine, 'SIGKILL');
+  await expect.poll(() => isAlive(pid)).toBe(false);
+});
+
+test('a package that greets its parent process does not disturb the run', async () => {
+  const { result } = await run(`process.send?.('ready'); export default () => ({ ok: true });`);
+  expect(result).toEqual([{ ok: true }]);
+});
+
+test('a script that logs much for each record loses no line, and one that floods is told so', async () => {
+  const rows = Array.from({ length: 12 }, (_, n) => ({ n }));
+  const logging = (lines) => `export default () => { for (let n = 0; n < ${lines}; n++) console.log(n); };`;
+  expect((await run(logging(1000), rows)).logged).toHaveLength(12_000);
+  expect((await run(logging(20_000))).logged.at(-1)).toContain('some lines are dropped');
+});
