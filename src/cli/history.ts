@@ -76,7 +76,11 @@ function servedHistory(url: string, token: string): History {
 async function projectHistory(options: Globals): Promise<History> {
   const folder = await storeFolder(options);
   const server = localServer(folder);
-  if (server) return servedHistory(server.url, server.token('operator'));
+  if (server) {
+    const served = servedHistory(server.url, server.token('operator'));
+    // A server that was killed leaves its note, and in a container another process soon has its id.
+    if (await served.log({ apis: [], limit: 1 }).catch(() => undefined)) return served;
+  }
   if (!existsSync(folder)) throw new Failure(`there is no store at ${folder}; "millrace serve" makes it`);
   return (await import('./stored-history.ts')).storedHistory(folder);
 }

@@ -51,9 +51,13 @@ export class Dispatcher implements Jobs {
     this.#scheduler.nudge();
   }
 
-  /** Reads the jobs that have not ended. None starts until all are known, since the last may have to go first. */
+  /**
+   * Reads the jobs that have not ended. None starts until all are known, since the last may have to go first.
+   * If it rejects, it may be called again.
+   */
   start(): Promise<void> {
     this.#started ??= this.#resume().catch((error) => {
+      this.#started = undefined;
       if (!this.#stopped) throw error;
     });
     return this.#started;

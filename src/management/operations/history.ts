@@ -33,7 +33,7 @@ export interface JobLogPage {
 
 /** Deeper than `limits.nesting` can be set. */
 const STORED_NESTING = 1024;
-const LOG_POLL = 200;
+const POLL = 200;
 /** Below the time for which proxies let a request go unanswered. */
 const LONGEST_WAIT = 20_000;
 
@@ -72,28 +72,30 @@ export const showJob = operation('viewer', async ({ user, store }: HistoryContex
   };
 });
 
+/** Reads again and again until it finds what is `wanted`, or has waited as long as a request may. */
+export async function polled<Found>(read: () => Promise<Found>, wanted: (found: Found) => boolean): Promise<Found> {
+  const until = performance.now() + LONGEST_WAIT;
+  for (;;) {
+    const found = await read();
+    if (wanted(found) || performance.now() >= until) return found;
+    await sleep(POLL);
+  }
+}
+
 /** Given `waiting`, it holds an empty page back for a while, until there is a line or the job ends. */
 export const readJobLog = operation(
   'operator',
-  async ({ store }: HistoryContext, id: number, page: { offset: number; limit: number }, waiting?: AbortSignal) => {
-    const until = performance.now() + LONGEST_WAIT;
-    for (;;) {
-      const found = await logPage(store, id, page.offset, page.limit);
-      const isWorthWaiting = found.items.length === 0 && !hasEnded(found) && performance.now() < until;
-      if (!waiting || waiting.aborted || !isWorthWaiting) return found;
-      await sleep(LOG_POLL);
-    }
-  },
+  ({ store }: HistoryContext, id: number, page: { offset: number; limit: number }, waiting?: AbortSignal) =>
+    polled(
+      () => logPage(store, id, page.offset, page.limit),
+      (found) => !waiting || waiting.aborted || found.items.length > 0 || found.complete || page.limit === 0,
+    ),
 );
 
 async function logPage(store: Store, id: number, offset: number, limit: number): Promise<JobLogPage> {
-  // The job comes first: if it had ended by then, the lines that are read next are all there are.
+  // The job comes last, so that its status is no older than any of the lines.
+  const items = await store.jobLog(id, offset, limit);
   const job = await find(store, id);
-  const lines = await store.jobLog(id, offset, limit + 1);
-  return {
-    items: lines.slice(0, limit),
-    totalCount: Math.max(job.lineCount, lines.length && offset + lines.length),
-    status: job.status,
-    complete: hasEnded(job) && lines.length <= limit,
-  };
+  const complete = hasEnded(job) && offset + items.length >= job.lineCount;
+  return { items, totalCount: job.lineCount, status: job.status, complete };
 }

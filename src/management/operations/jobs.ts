@@ -8,7 +8,7 @@ import { getField, type Row } from '../../values/value.ts';
 import type { Workspace } from '../../workspaces/link.ts';
 import type { Submission } from '../../workspaces/submission.ts';
 import { fileSize } from './files.ts';
-import { showJob } from './history.ts';
+import { hasEnded, polled, showJob } from './history.ts';
 import { type Context, operation } from './operation.ts';
 import { findWorkspace } from './workspaces.ts';
 
@@ -77,9 +77,13 @@ function fileFault(path: string, runtime: Runtime): string | undefined {
 }
 
 /** How a job came out. With `wait`, it resolves once the job has ended. */
-export const jobResult = operation('operator', async (context: Context, id: number, wait: boolean) => {
-  if (wait) await context.runtime.work.jobs.ended(id);
-  return showJob(context, id);
+export const jobResult = operation('operator', (context: Context, id: number, wait: boolean) => {
+  if (!wait) return showJob(context, id);
+  // Just after a start, the dispatcher may not have read the job from the store yet.
+  return polled(async () => {
+    await context.runtime.work.jobs.ended(id);
+    return showJob(context, id);
+  }, hasEnded);
 });
 
 export const runJob = operation('operator', async (context: Context, request: JobRequest) =>
