@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
+import { isUnavailable } from '../store/faults.ts';
 import type { Change, NewJob, Store } from '../store/store.ts';
 import { DataError } from '../values/data-error.ts';
 import type { Limits } from '../values/limits.ts';
 import type { Backlog } from './dispatch/backlog.ts';
 import type { Verdict } from './dispatch/endings.ts';
 import { MemoryBacklog } from './dispatch/memory-backlog.ts';
-import { isUnavailable } from './dispatch/retries.ts';
 import { Routing } from './dispatch/routing.ts';
 import { Scheduler, type Surroundings } from './dispatch/scheduler.ts';
 import type { Ended, EngineState, Jobs, QueueState } from './job.ts';

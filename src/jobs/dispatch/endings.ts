@@ -1,10 +1,11 @@
 import type { Log } from '../../pipeline/services.ts';
+import { isUnavailable } from '../../store/faults.ts';
 import type { Ending, NewJob, Store } from '../../store/store.ts';
 import { DataError, messageOf } from '../../values/data-error.ts';
 import type { Ended, Interruption, OnEnd } from '../job.ts';
 import type { Finished } from '../protocol.ts';
 import type { Ledger } from './ledger.ts';
-import { isUnavailable, type Retries } from './retries.ts';
+import type { Retries } from './retries.ts';
 import type { Task } from './task.ts';
 
 /** Why the server ends a job, in place of what the job reports. */

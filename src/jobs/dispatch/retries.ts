@@ -1,10 +1,7 @@
 import type { Log } from '../../pipeline/services.ts';
-import { DataError } from '../../values/data-error.ts';
+import { isUnavailable } from '../../store/faults.ts';
 
 const PAUSE = 250;
-
-export const isUnavailable = (error: unknown): error is DataError =>
-  error instanceof DataError && error.code === 'unavailable';
 
 /** Repeats calls that the store could not serve, in the order in which they were first made, until it does. */
 export class Retries {
