@@ -16,6 +16,7 @@ import { read } from './read.ts';
 import { remember } from './remember.ts';
 import { remove } from './remove.ts';
 import { rename } from './rename.ts';
+import { report } from './report/report.ts';
 import { respond } from './respond.ts';
 import { route } from './route.ts';
 import { sample } from './sample.ts';
@@ -54,6 +55,7 @@ export const steps: readonly Step[] = [
   remember,
   call,
   script,
+  report,
   respond,
   log,
   fail,
