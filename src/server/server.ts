@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { createServer, type Server as HttpServer } from 'node:http';
 import { resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { getRequestListener } from '@hono/node-server';
 import { problem } from '../apis/problem-document.ts';
 import { ApiLog } from '../management/api-log.ts';
@@ -48,7 +49,8 @@ export class StartError extends Error {
   }
 }
 
-const GRACE = 25_000;
+/** With closing the store and the log, the process is gone within 25 s. */
+const GRACE = 24_000;
 /** Stopping the jobs that are still running takes up to this long. */
 const HAND_BACK = 3000;
 /** Longer than the 60 s for which load balancers reuse a connection, so that they never use one as it closes. */
@@ -137,7 +139,8 @@ export async function startServer({
     const drained = traffic.drain();
     const cutOff = setTimeout(() => http.closeAllConnections(), grace);
     // A request that waits for a job needs the engines, and a job may call this server.
-    await Promise.all([watcher.close(), drained]);
+    const lastCall = sleep(Math.max(0, grace - HAND_BACK), undefined, { ref: false });
+    await Promise.all([watcher.close(), Promise.race([drained, lastCall])]);
     await keeper.jobs.stop(Math.max(0, end - HAND_BACK - Date.now()));
     const sweep = setInterval(() => http.closeIdleConnections(), 20);
     await once(http.close(), 'close');

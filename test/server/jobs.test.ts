@@ -272,6 +272,22 @@ describe('the store of a server', () => {
     await expect.poll(async () => (await jobsOf(server, 'status=failure')).totalCount).toBe(100);
   });
 
+  test('guarantee 23: a caller whose job outlasts the grace is told so, and the job is handed back', async () => {
+    const first = await serve({
+      ...files,
+      'workspaces/a/echo.yaml': 'steps:\n  - script: wait.ts',
+      'wait.ts': 'export default () => new Promise(() => {});',
+    });
+    const waiting = first.request('POST /fmeapiv4/jobs/sync', {
+      json: { repository: 'a', workspace: 'echo' },
+      headers: asAdmin,
+    });
+    await expect.poll(async () => (await jobsOf(first, 'status=running')).totalCount).toBe(1);
+    await first.server.stop(3100);
+    expect((await waiting).status).toBe(503);
+    expect((await jobsOf(await serve(first), 'status=queued&status=running')).totalCount).toBe(1);
+  });
+
   test('forgets jobs once history.keep has passed', async () => {
     const server = await serve({ ...files, 'flow.config.yaml': 'history: { keep: 1s }' });
     await server.request('POST /fmeapiv4/jobs/sync', {
