@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { fieldName, fieldNames } from '../pipeline/specs.ts';
+import { fieldName, fieldNames, fieldPairs } from '../pipeline/specs.ts';
 import { defineStep } from '../pipeline/step.ts';
 import { isEqual, type Key } from '../values/compare.ts';
 import { DataError, invalid } from '../values/data-error.ts';
@@ -45,7 +45,7 @@ export const compare = defineStep({
     const { fields, ignore = [] } = options;
     const on = Array.isArray(options.on)
       ? options.on.map((name): [string, string] => [name, name])
-      : Object.entries(options.on);
+      : fieldPairs(at.at('on'));
     if (on.length === 0) return at.at('on').error('on: name at least one field');
     if (fields && options.ignore) return at.error('compare takes either "fields" or "ignore"');
     const [ours, theirs] = [on.map(([name]) => name), on.map(([, name]) => name)];

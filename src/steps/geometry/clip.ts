@@ -4,7 +4,7 @@ import { reproject } from '../../values/geometry/crs.ts';
 import { Figure, type Piece } from '../../values/geometry/figure.ts';
 import { type Geometry, withCrs } from '../../values/geometry/geometry.ts';
 import { combine, type Part } from '../../values/geometry/parts.ts';
-import { fromPlanar, overlaying, unionOf } from '../../values/geometry/topology.ts';
+import { differenceOf, fromPlanar, intersectionOf, overlaying, unionOf } from '../../values/geometry/topology.ts';
 import { linkOtherSide, otherFileOptions, otherSideOptions } from './other-side.ts';
 import { geometryOf, withGeometry } from './record-geometry.ts';
 import { SpatialIndex } from './spatial-index.ts';
@@ -77,6 +77,6 @@ function cut(piece: Piece, areas: readonly Piece[]): [inside: Part[], outside: P
   if (piece.part.type === 'Point') return [[piece.part], []];
   const mask = unionOf(met.map(({ planar }) => planar));
   // Where two areas only touch, what they share is a line, which is no part of an area.
-  const inside = fromPlanar(piece.planar.intersection(mask)).filter(({ type }) => type === piece.part.type);
-  return [inside, fromPlanar(piece.planar.difference(mask))];
+  const inside = fromPlanar(intersectionOf(piece.planar, mask)).filter(({ type }) => type === piece.part.type);
+  return [inside, fromPlanar(differenceOf(piece.planar, mask))];
 }

@@ -85,14 +85,20 @@ export function linkOtherSide<T extends Index>(
     side: undefined,
     byRecord,
     start({ scope, services }) {
-      let current: Maybe<T> | undefined;
+      // A run keeps each index that it has used, and so sees one version of a file.
+      const byPath = new Map<string, Maybe<T>>();
+      let only: string | undefined;
       return {
         side() {},
         use(row, work) {
-          if (byRecord || !current) current = indexOf(services, file.evaluate(scope, row));
-          if (!(current instanceof Promise)) return work(current);
-          return andThen<T, void>(current, (index) => {
-            current = index;
+          const path = only ?? file.evaluate(scope, row);
+          if (!byRecord) only = path;
+          const known = byPath.get(path);
+          if (known && !(known instanceof Promise)) return work(known);
+          const loading = known ?? indexOf(services, path);
+          byPath.set(path, loading);
+          return andThen<T, void>(loading, (index) => {
+            byPath.set(path, index);
             return work(index);
           });
         },

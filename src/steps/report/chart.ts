@@ -58,7 +58,10 @@ export function valueScale([least, most]: [number, number], range: [number, numb
 export function formatNumber(number: number): string {
   const size = Math.abs(number);
   if (size !== 0 && (size < 1e-4 || size >= 1e15)) return number.toExponential(2);
-  return number.toLocaleString('en-US', size < 1 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 2 });
+  return number.toLocaleString(
+    'en-US',
+    size < 1 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: size < 10_000 ? 2 : 0 },
+  );
 }
 
 /** Labels for ticks, in whichever of the full and the short notation (1.5M) is narrower and tells them apart. */

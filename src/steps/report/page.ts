@@ -40,6 +40,7 @@ svg .tick { fill: var(--soft); font-size: 12px; pointer-events: none; }
 .line { fill: none; stroke: currentColor; stroke-width: 2; }
 .area { fill-opacity: .8; fill-rule: evenodd; stroke: currentColor; stroke-width: .8; }
 .dot { stroke: var(--page); stroke-width: .8; }
+.sea ~ text { stroke: var(--sea); stroke-width: 3; paint-order: stroke; }
 .sea { fill: var(--sea); }
 .land { fill: var(--land); fill-rule: evenodd; stroke: var(--sea); stroke-width: .6; }
 .other { color: var(--soft); }

@@ -3,7 +3,7 @@ import { cutAtAntimeridian, fromDegrees, inDegrees } from './degrees.ts';
 import { LONGEST_DEGREE, localPlane, MEAN_RADIUS, metresBetween, middleOf, RADIANS } from './geodesic.ts';
 import { type Geometry, mapPositions, type Position } from './geometry.ts';
 import { boxAround, densify, type Part, partsOf, pathsOf, positionsOf, rewind } from './parts.ts';
-import { fromPlanar, toPlanar, unionOf } from './topology.ts';
+import { differenceOf, fromPlanar, toPlanar, unionOf } from './topology.ts';
 
 /** Beyond this, a buffer could hold both poles, and no ring would say which side is inside. */
 const MOST_METRES = 5_000_000;
@@ -46,7 +46,7 @@ function bufferPart(given: Part, metres: number): Part[] {
     .flatMap(stretchesOf)
     .map((coordinates) => bufferLocally({ type: 'LineString', coordinates }, Math.abs(metres), step));
   if (metres > 0) return merge(part.type === 'Polygon' ? [[given], ...margins] : margins);
-  return fromPlanar(toPlanar(given).difference(unionOf(margins.flat().map(toPlanar))));
+  return fromPlanar(differenceOf(toPlanar(given), unionOf(margins.flat().map(toPlanar))));
 }
 
 /** Neighbours share an edge, so that their round ends do not coincide. */

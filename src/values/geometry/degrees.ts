@@ -1,7 +1,7 @@
 import { isInDegrees, reproject, requireDegrees } from './crs.ts';
 import { type Geometry, mapPositions, type Position, withCrs } from './geometry.ts';
 import { boxAround, combine, densify, mapPaths, type Part, partsOf, pathsOf, positionsOf } from './parts.ts';
-import { fromPlanar, type Planar, toPlanar, unionOf } from './topology.ts';
+import { differenceOf, fromPlanar, intersectionOf, type Planar, toPlanar, unionOf } from './topology.ts';
 
 /** In a projection's units. An edge of a kilometre bends by centimetres between systems. */
 const PROJECTED_STEP = 1000;
@@ -19,10 +19,10 @@ export function fromDegrees(parts: readonly Part[], crs: string | undefined): Ge
   return reproject(combine(parts), crs);
 }
 
-/** An edge takes the short way round, unless it runs all the way from -180 to 180. */
-function turnsBetween(from: Position, to: Position): number {
-  const span = to[0] - from[0];
-  return Math.abs(span) <= 180 || Math.abs(Math.abs(span) - 360) < 1e-9 ? 0 : -Math.round(span / 360);
+/** Whether the edge takes the short way, over the antimeridian. One along a pole, or from -180 to 180, does not. */
+function jumps(from: Position, to: Position): boolean {
+  const span = Math.abs(to[0] - from[0]);
+  return span > 180 && Math.abs(span - 360) > 1e-9 && Math.min(Math.abs(from[1]), Math.abs(to[1])) < 90;
 }
 
 function crosses(part: Part): boolean {
@@ -31,7 +31,7 @@ function crosses(part: Part): boolean {
     let last: Position | undefined;
     for (const position of path) {
       requireDegrees(position);
-      found ||= Math.abs(position[0]) > 180.000001 || (last !== undefined && turnsBetween(last, position) !== 0);
+      found ||= Math.abs(position[0]) > 180.000001 || (last !== undefined && jumps(last, position));
       last = position;
     }
   }
@@ -50,15 +50,17 @@ function cut(part: Part): Part[] {
     const pieces = intoRange({ type: 'Polygon', coordinates: [closeOverPole(unwrap(ring))] });
     return unionOf(pieces.map(toPlanar));
   });
-  return outer ? fromPlanar(holes.reduce((rest, hole) => rest.difference(hole), outer)) : [];
+  return outer ? fromPlanar(holes.reduce(differenceOf, outer)) : [];
 }
 
 /** Lets longitudes run on past 180 instead of jumping. */
 function unwrap(path: Position[]): Position[] {
+  if (!path.some((position, index) => jumps(path[index - 1] ?? position, position))) return path;
   let turns = 0;
   return path.map((position, index) => {
-    turns += turnsBetween(path[index - 1] ?? position, position);
     const [x, ...rest] = position;
+    const span = x - (path[index - 1]?.[0] ?? x);
+    if (Math.abs(span) > 180) turns -= Math.round(span / 360);
     return [x + 360 * turns, ...rest];
   });
 }
@@ -90,7 +92,7 @@ function intoRange(part: Part): Part[] {
       [left, 91],
       [left, -91],
     ];
-    const inside = fromPlanar(planar.intersection(toPlanar({ type: 'Polygon', coordinates: [ring] })));
+    const inside = fromPlanar(intersectionOf(planar, toPlanar({ type: 'Polygon', coordinates: [ring] })));
     pieces.push(
       ...shift(
         inside.filter(({ type }) => type === part.type),

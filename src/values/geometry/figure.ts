@@ -1,25 +1,10 @@
-import { createRequire } from 'node:module';
-import type * as Turf from '@turf/boolean-point-in-polygon';
 import { isInDegrees } from './crs.ts';
 import { cutAtAntimeridian, inDegrees } from './degrees.ts';
 import { gapBetween, type Outline, outlineOf } from './gap.ts';
 import type { Geometry, Position } from './geometry.ts';
 import { type Box, boxAround, boxesMeet, type Part, partsOf, pathsOf } from './parts.ts';
-import { areaTest, type Planar, toPlanar, unionOf } from './topology.ts';
-
-/** With fewer positions, walking a polygon's edges is quicker than an index of them. */
-const WORTH_AN_INDEX = 2000;
-
-let turf: typeof Turf | undefined;
-
-function polygonTest(polygon: Part & { type: 'Polygon' }): (position: Position) => boolean {
-  if (polygon.coordinates.reduce((sum, ring) => sum + ring.length, 0) > WORTH_AN_INDEX) return areaTest(polygon);
-  const library: typeof Turf = turf ?? createRequire(import.meta.url)('@turf/boolean-point-in-polygon');
-  turf = library;
-  // Turf would trust a `bbox`, which a reprojection by another program may have left stale.
-  const bare = { type: polygon.type, coordinates: polygon.coordinates };
-  return (position) => library.booleanPointInPolygon(position, bare);
-}
+import { polygonTest } from './polygon-test.ts';
+import { type Planar, toPlanar, unionOf } from './topology.ts';
 
 /** One part, keeping what is costly to work out for the next test. */
 export class Piece {
@@ -43,7 +28,7 @@ export class Piece {
     if (other.part.type !== 'Point')
       return this.part.type === 'Point' ? other.meets(this) : this.planar.intersects(other.planar);
     if (this.part.type !== 'Polygon') return this.part.type === 'Point' || this.planar.intersects(other.planar);
-    this.#holds ??= polygonTest(this.part);
+    this.#holds ??= polygonTest(this.part.coordinates);
     return this.#holds(other.part.coordinates);
   }
 }

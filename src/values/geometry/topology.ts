@@ -1,7 +1,8 @@
 import { createRequire } from 'node:module';
-import { DataError, invalid, messageOf } from '../data-error.ts';
-import type { Geometry, Position } from './geometry.ts';
+import { invalid, messageOf } from '../data-error.ts';
+import { type Geometry, mapPositions, type Position } from './geometry.ts';
 import { combine, type Part, partsOf, rewind } from './parts.ts';
+import { polygonTest } from './polygon-test.ts';
 
 // Operations in the plane, by JSTS. Its own declarations type everything as `any`, so these name what is used.
 
@@ -14,7 +15,6 @@ export interface Planar {
   covers(other: Planar): boolean;
   isValid(): boolean;
   isEmpty(): boolean;
-  getBoundary(): Planar;
   getCentroid(): Planar;
   getInteriorPoint(): Planar;
   getCoordinate(): { x: number; y: number };
@@ -26,14 +26,11 @@ type Collection = { toArray(): Planar[] };
 interface Classes {
   'io/GeoJSONReader': new () => { read(geometry: Geometry): Planar };
   'io/GeoJSONWriter': new () => { write(planar: Planar): Geometry };
-  'geom/Coordinate': new (x: number, y: number) => object;
-  'algorithm/locate/IndexedPointInAreaLocator': new (area: Planar) => { locate(coordinate: object): number };
   'operation/polygonize/Polygonizer': new () => { add(lines: Planar): void; getPolygons(): Collection };
   'operation/linemerge/LineMerger': new () => { add(lines: Planar): void; getMergedLineStrings(): Collection };
   'simplify/TopologyPreservingSimplifier': { simplify(planar: Planar, tolerance: number): Planar };
 }
 
-const EXTERIOR = 2;
 const require = createRequire(import.meta.url);
 const loaded: Partial<Classes> = {};
 
@@ -56,8 +53,9 @@ export function toPlanar(part: Part): Planar {
   const planar = read(part);
   if (part.type !== 'Polygon' || planar.isValid()) return planar;
   const polygonizer = new (jsts('operation/polygonize/Polygonizer'))();
-  polygonizer.add(planar.getBoundary().union());
-  const holds = areaTest(part);
+  // A union splits lines where they cross themselves, but trusts rings not to.
+  polygonizer.add(read({ type: 'MultiLineString', coordinates: part.coordinates }).union());
+  const holds = polygonTest(part.coordinates);
   const faces = polygonizer.getPolygons().toArray();
   return unionOf(faces.filter((face) => holds(positionOf(face.getInteriorPoint()))));
 }
@@ -68,7 +66,7 @@ export function fromPlanar(planar: Planar): Part[] {
     .map(rewind);
 }
 
-export function positionOf(point: Planar): Position {
+function positionOf(point: Planar): Position {
   const { x, y } = point.getCoordinate();
   return [x, y];
 }
@@ -78,8 +76,42 @@ export function collectionOf(members: Planar[]): Planar {
 }
 
 export function unionOf(members: Planar[]): Planar {
-  return members[0] && members.length === 1 ? members[0] : collectionOf(members).union();
+  if (members[0] && members.length === 1) return members[0];
+  return persisting((prepare) => collectionOf(members.map(prepare)).union());
 }
+
+export function intersectionOf(one: Planar, other: Planar): Planar {
+  return persisting((prepare) => prepare(one).intersection(prepare(other)));
+}
+
+export function differenceOf(one: Planar, other: Planar): Planar {
+  return persisting((prepare) => prepare(one).difference(prepare(other)));
+}
+
+/** The last is a centimetre in degrees. */
+const SNAP_DECIMALS = [11, 9, 8, 7];
+
+/** Edges that differ only by rounding defeat an overlay. On a grid they coincide, so it is tried on ever coarser ones. */
+function persisting(work: (prepare: (planar: Planar) => Planar) => Planar): Planar {
+  let prepare = (planar: Planar) => planar;
+  for (const decimals of SNAP_DECIMALS) {
+    try {
+      return work(prepare);
+    } catch (error) {
+      if (!isTopologyFault(error)) throw error;
+      prepare = (planar) => snapped(planar, 10 ** decimals);
+    }
+  }
+  return work(prepare);
+}
+
+function snapped(planar: Planar, scale: number): Planar {
+  const round = (number: number) => Math.round(number * scale) / scale;
+  const parts = partsOf(mapPositions(combine(fromPlanar(planar)), ([x, y]) => [round(x), round(y)]));
+  return read(combine(parts.map(toPlanar).flatMap(fromPlanar)));
+}
+
+const isTopologyFault = (error: unknown) => error instanceof Error && error.name === 'TopologyException';
 
 /** Joins lines end to end. */
 export function mergeLines(lines: readonly Part[]): Part[] {
@@ -93,19 +125,12 @@ export function thin(parts: readonly Part[], tolerance: number): Part[] {
   return fromPlanar(jsts('simplify/TopologyPreservingSimplifier').simplify(read(combine(parts)), tolerance));
 }
 
-/** Whether a position is in the polygon or on its edge, by an index of its edges. */
-export function areaTest(polygon: Part): (position: Position) => boolean {
-  const locator = new (jsts('algorithm/locate/IndexedPointInAreaLocator'))(read(polygon));
-  const Coordinate = jsts('geom/Coordinate');
-  return ([x, y]) => locator.locate(new Coordinate(x, y)) !== EXTERIOR;
-}
-
-/** Rounding can defeat an overlay of nearly coincident edges. That is the record's fault, not the run's. */
+/** An overlay that no grid could save rejects its record, and does not fail the run. */
 export function overlaying<T>(work: () => T): T {
   try {
     return work();
   } catch (error) {
-    if (error instanceof DataError || !(error instanceof Error) || error.name !== 'TopologyException') throw error;
+    if (!isTopologyFault(error)) throw error;
     throw invalid(`the geometry has edges too close to tell apart (${messageOf(error)}); simplify it first`);
   }
 }
