@@ -6,12 +6,15 @@ import type { Cursor } from '../source/cursor.ts';
 import { readEntries } from '../source/spec.ts';
 import type { Schema, SchemaSet } from '../values/schema.ts';
 import type { Declaration } from '../workspaces/spec.ts';
+import { fileParameters } from './assignment.ts';
 import type { BodyDeclaration } from './body.ts';
 import { declareInputs, type Input } from './inputs.ts';
+import { manualResponder } from './manual-responder.ts';
 import { requestNames } from './request-scope.ts';
-import { fileParameters, manualResponder, type Responder, workspaceResponder } from './responder.ts';
+import type { Responder } from './responder.ts';
 import { parseRoute, type Route } from './route.ts';
 import { type ApiSpec, type EndpointSpec, endpointOutline } from './spec.ts';
+import { workspaceResponder } from './workspace-responder.ts';
 
 export type EndpointStatus = 'manual' | 'unassigned' | 'needs-authoring' | 'needs-updating' | 'assigned';
 

@@ -1,6 +1,7 @@
 import { RunFailure } from '../pipeline/failure.ts';
 import { andThen, type Maybe } from '../pipeline/flow.ts';
 import { answerer } from './answerer.ts';
+import { fileParameters } from './assignment.ts';
 import { type Body, type BodyDeclaration, bodyReader, noBody } from './body.ts';
 import type { Call, Host, Reply } from './call.ts';
 import type { Endpoint } from './endpoint.ts';
@@ -11,7 +12,7 @@ import { problem } from './problem-document.ts';
 import { forRequests } from './read-only.ts';
 import { declaredLength, tooLarge } from './receive.ts';
 import { failureReply } from './reply.ts';
-import { fileParameters, type Responder } from './responder.ts';
+import type { Responder } from './responder.ts';
 
 /** `path` holds the values of the route's parameters, still percent-encoded. */
 export type Handler = (call: Call, path: readonly string[], host: Host) => Maybe<Reply>;

@@ -1,8 +1,8 @@
+import { fileParameters } from '../../apis/assignment.ts';
 import type { Endpoint } from '../../apis/endpoint.ts';
 import { branches, itemsOf, typesOf } from '../../apis/from-text.ts';
 import type { Input } from '../../apis/inputs.ts';
 import { essence, kindOf } from '../../apis/media-type.ts';
-import { fileParameters } from '../../apis/responder.ts';
 import type { Parameter } from '../../pipeline/parameters.ts';
 import { isRow, type Value } from '../../values/value.ts';
 import type { Declaration } from '../../workspaces/spec.ts';
