@@ -33,8 +33,12 @@ export class ByteReader {
   }
 
   async *rest(): AsyncGenerator<Uint8Array> {
-    yield this.#held;
-    yield* { [Symbol.asyncIterator]: () => this.#chunks };
+    try {
+      yield this.#held;
+      yield* { [Symbol.asyncIterator]: () => this.#chunks };
+    } finally {
+      await this.close();
+    }
   }
 
   async close(): Promise<void> {

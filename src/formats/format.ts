@@ -24,7 +24,8 @@ export interface Writer {
 }
 
 /** The bytes of the file beside this one that has another extension, such as `.dbf`, if there is one. */
-export type Sibling = (extension: string) => AsyncIterable<Uint8Array> | undefined;
+export type Sibling = (extension: string) => Found | Promise<Found>;
+type Found = AsyncIterable<Uint8Array> | undefined;
 
 export interface Format {
   name: string;

@@ -40,6 +40,12 @@ export const readOptions = {
     .union([z.int().positive(), z.literal(false)])
     .optional()
     .describe("The line of a table's header, or `false` if it has none. By default, it is looked for."),
+  footer: z
+    .enum(['skip', 'keep'])
+    .optional()
+    .describe(
+      "Whether a table's totals and closing notes are left out, or are records. By default, doubtful ones are rejected.",
+    ),
   decimal: z
     .enum(['.', ','])
     .optional()

@@ -7,7 +7,7 @@ export const xlsx: Format = {
   summary: 'One sheet of an Excel workbook.',
   extensions: ['.xlsx', '.xlsm'],
   mediaTypes: ['application/vnd.openxmlformats-officedocument.spreadsheetml.sheet'],
-  takes: { read: ['sheet', 'header', 'rowNumber', ...typingOptions], write: ['columns', 'sheet'] },
+  takes: { read: ['sheet', 'header', 'footer', 'rowNumber', ...typingOptions], write: ['columns', 'sheet'] },
   read: loadedOnUse(async () => (await import('./xlsx/reader.ts')).readXlsx),
   writer: xlsxWriter,
 };

@@ -14,12 +14,17 @@ export interface Draft extends Staged {
   close(): Promise<void>;
 }
 
+/** A run's deadline. Only a remote folder asks for its signal, which takes time to make. */
+export interface Stop {
+  readonly signal: AbortSignal;
+}
+
 /** The project's folders. A path is `<folder>/<path>`, and none leaves its folder. Faults are `DataError`s. */
 export interface Files {
-  read(path: string): AsyncIterable<Uint8Array>;
+  read(path: string, stop?: Stop): AsyncIterable<Uint8Array>;
   /** Differs whenever the file's content may. */
   version(path: string): string;
-  draft(path: string): Promise<Draft>;
+  draft(path: string, stop?: Stop): Promise<Draft>;
 }
 
 export const builtInFolders = ['resources', 'data'];

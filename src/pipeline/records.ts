@@ -1,9 +1,10 @@
+import { ByteReader } from '../formats/bytes.ts';
 import type { Format, ReadBatch, Sibling } from '../formats/format.ts';
 import { formatOfPath, formats } from '../formats/formats.ts';
 import type { ReadOptions } from '../formats/options.ts';
 import { DataError, invalid } from '../values/data-error.ts';
 import type { Row } from '../values/value.ts';
-import type { Files } from './files.ts';
+import type { Files, Stop } from './files.ts';
 import type { Services } from './services.ts';
 
 export const unknownFormat = `the file's extension names no format; set "format" to one of ${formats.map(({ name }) => name).join(', ')}`;
@@ -19,17 +20,17 @@ export async function* readRecords(
   { files, limits }: Services,
   path: string,
   options: ReadOptions & { format?: string | undefined },
+  stop?: Stop,
 ): AsyncGenerator<ReadBatch> {
   const inFile = (error: DataError) =>
     error.disclosure ? error : new DataError(error.code, `${path}: ${error.message}`);
-  const sibling: Sibling = (extension) => {
+  const sibling: Sibling = async (extension) => {
     const stem = path.replace(/\.[^./]*$/, '');
-    const found = [extension, extension.toUpperCase()].find((ending) => exists(files, stem + ending));
-    return found === undefined ? undefined : files.read(stem + found);
+    return (await ifPresent(files, stem + extension, stop)) ?? ifPresent(files, stem + extension.toUpperCase(), stop);
   };
   try {
     const format = formatOfFile(path, options.format);
-    for await (const { rows, place, rejected = [] } of format.read(files.read(path), options, limits, sibling)) {
+    for await (const { rows, place, rejected = [] } of format.read(files.read(path, stop), options, limits, sibling)) {
       yield {
         rows,
         place: (index) => `${path}, ${place(index)}`,
@@ -41,7 +42,20 @@ export async function* readRecords(
   }
 }
 
-function exists(files: Files, path: string): boolean {
+/** A bucket tells whether it has an object only when it is read. */
+async function ifPresent(files: Files, path: string, stop: Stop | undefined) {
+  if (!mayExist(files, path)) return undefined;
+  const source = new ByteReader(files.read(path, stop));
+  try {
+    await source.peek(1);
+  } catch (error) {
+    if (error instanceof DataError && error.code === 'notFound') return undefined;
+    throw error;
+  }
+  return source.rest();
+}
+
+function mayExist(files: Files, path: string): boolean {
   try {
     return Boolean(files.version(path));
   } catch {

@@ -17,10 +17,10 @@ export function withBuckets(local: Files, connections: Connections, source: Conn
   }
 
   return {
-    async *read(path) {
+    async *read(path, stop) {
       const { files, release } = open(path);
       try {
-        yield* files.read(path);
+        yield* files.read(path, stop);
       } finally {
         release();
       }
@@ -30,9 +30,9 @@ export function withBuckets(local: Files, connections: Connections, source: Conn
       release();
       return files.version(path);
     },
-    async draft(path) {
+    async draft(path, stop) {
       const { files, release } = open(path);
-      const draft = await files.draft(path).catch((error) => {
+      const draft = await files.draft(path, stop).catch((error) => {
         release();
         throw error;
       });

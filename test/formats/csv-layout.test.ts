@@ -115,6 +115,34 @@ test.each([`${body}Mary Ann Lee,,\n`, `${body}\nCy,,\n`, `${body}\nNote: odd,,\n
   },
 );
 
+describe.each(['Total,,35', ',Grand total:,35', 'Total of ages,,35', 'Ages are in years,,', 'Checked by Cy.,,'])(
+  'the footer %s',
+  (footer) => {
+    const text = `${body}${footer}\n\nSource: a survey\n`;
+
+    test('is rejected with the option that settles it', async () => {
+      const { rows, rejected } = await read('csv', text, {}, { sizes: [1] });
+      expect(rows).toEqual(people);
+      expect(rejected[0].message).toMatch(/^line 4: .* `footer: skip`.* `footer: keep`/);
+    });
+
+    test('is left out, or kept, as `footer` says', async () => {
+      expect(await records('csv', text, { footer: 'skip' })).toEqual(people);
+      expect(await records('csv', `${body}${footer}`, { footer: 'keep' })).toHaveLength(3);
+    });
+
+    test('is a record if records follow it', async () => {
+      expect(await records('csv', `${body}${footer}\nCy,Oslo,9`)).toHaveLength(4);
+    });
+  },
+);
+
+test('`footer: skip` leaves out subtotals, but not names that only start like totals', async () => {
+  const text = 'name,n\na,1\nSubtotal,1\nTotal Recall,2\nSummer,3\nTotal,6';
+  const rows = await records('csv', text, { footer: 'skip' });
+  expect(rows.map(({ name }) => name)).toEqual(['a', 'Total Recall', 'Summer']);
+});
+
 test('every row of a clean table is a record, whatever it holds', async () => {
   const cell = fc.constantFrom('', 'x', 'a', 'b', '1', '2027', 'two words', '# x', 'a;b', 'a|b|c', ' y', 'k:');
   const table = fc.integer({ min: 2, max: 4 }).chain((width) => {

@@ -49,7 +49,7 @@ test.each([
   ['number', '(-5)', 'not a number'],
   ['number', '1e999', 'not a number'],
   ['integer', '1.5', 'not a whole number'],
-  ['integer', '1.23457E+11', 'not a whole number'],
+  ['integer', '1.23457E+11', 'not a whole number; it may have lost digits'],
   ['boolean', '2', 'not true or false'],
   ['date', '2027-02-29', 'not a date'],
   ['date', '2027-04-31', 'not a date'],
@@ -107,4 +107,8 @@ test('any number that is written reads back the same', async () => {
     expect(await records('csv', write('csv', [rows]), { columns: { v: 'number' } })).toEqual(rows);
   });
   await fc.assert(same, { seed: 13, numRuns: 200 });
+});
+
+test('an integer may have an exponent if every digit is spelt out', async () => {
+  expect(await records('csv', 'n\n1.4E+01', { columns: { n: 'integer' } })).toEqual([{ n: 14 }]);
 });

@@ -1,5 +1,6 @@
 import { zipSync } from 'fflate';
 import { expect, test } from 'vitest';
+import { runWith, webService } from '../connections/servers.ts';
 import { read, records } from './reading.ts';
 
 const ints = (...values) => Buffer.from(Int32Array.from(values).buffer);
@@ -54,6 +55,14 @@ const names = (...rows) =>
     rows.map((name) => ` ${name}`),
   );
 const onePoint = shp(1, [doubles(1, 2)]);
+
+test('a shapefile in a bucket needs only its .dbf, in either case', async () => {
+  const objects = { '/b/a.shp': onePoint, '/b/a.DBF': names('x') };
+  const { url } = await webService(({ path }, response) => (objects[path] ? response.end(objects[path]) : 404));
+  const maps = { type: 's3', url, bucket: 'b', accessKey: 'a', secretKey: '${{ secrets.KEY }}' };
+  const { result } = await runWith({ maps }, [{ read: 'maps/a.shp' }], { variables: { KEY: 'k' } });
+  expect(result).toEqual([{ name: 'x', geometry: { type: 'Point', coordinates: [1, 2] } }]);
+});
 
 test('attributes are exact, heights stay, and deleted rows are skipped', async () => {
   const fields = [

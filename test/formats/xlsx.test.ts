@@ -122,6 +122,16 @@ test('titles, margins and notes around the table are skipped', async () => {
   ]);
 });
 
+test.each([[['Total', 3]], [['Counted on the last day']]])(
+  '%j directly below the data is no record',
+  async (footer) => {
+    const file = workbook({ a: [['item', 'count'], ['a', 1], ['b', 2], footer] });
+    const { rows, rejected } = await read('xlsx', file);
+    expect([rows.length, rejected[0].message]).toEqual([2, expect.stringContaining('`footer: skip`')]);
+    expect(await records('xlsx', file, { footer: 'skip' })).toEqual(rows);
+  },
+);
+
 test('a range formatted as a table gives the header, loses its totals and keeps appended records', async () => {
   const rows = [['made', 'by us'], ['item', 'count'], ['a', 1], ['Total', 1], ['b', 2], ['thanks']];
   const file = workbook({ a: rows }, { table: 'ref="A2:B4" totalsRowCount="1"' });

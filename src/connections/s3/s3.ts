@@ -33,9 +33,9 @@ export class Bucket implements Connection {
   }
 
   /** Gives only a reply that is a success. */
-  async request(request: S3Request): Promise<HttpReply> {
+  async request(request: S3Request, signal?: AbortSignal): Promise<HttpReply> {
     for (let attempt = 0; ; attempt++) {
-      const reply = await this.#exchange(request);
+      const reply = await this.#exchange(request, signal);
       if (reply.status < 300) return reply;
       const error = refusal(this.who, reply.status, elementOf(await shortText(reply), 'Code'));
       const pause = PAUSES[attempt];
@@ -48,14 +48,17 @@ export class Bucket implements Connection {
     return this.#sockets.close();
   }
 
-  async #exchange({ method, key, query, headers = {}, body }: S3Request): Promise<HttpReply> {
+  async #exchange(
+    { method, key, query, headers = {}, body }: S3Request,
+    signal: AbortSignal | undefined,
+  ): Promise<HttpReply> {
     const { AwsV4Signer } = await import('aws4fetch');
     const { accessKey: accessKeyId, secretKey: secretAccessKey, sessionToken, region } = this.#options;
     const url = this.#urlOf(key);
     url.search = new URLSearchParams(query).toString();
     const credentials = { accessKeyId, secretAccessKey, sessionToken, region, service: 's3', cache: this.#signingKeys };
     const signed = await new AwsV4Signer({ ...credentials, method, url: url.href, headers }).sign();
-    const terms = { who: this.who, limits: this.#limits, signal: undefined };
+    const terms = { who: this.who, limits: this.#limits, signal };
     return this.#sockets.exchange({ method, url, headers: Object.fromEntries(signed.headers), body }, terms);
   }
 

@@ -5,6 +5,8 @@ import { type Bucket, elementOf, type S3Request } from './s3.ts';
 const PART = 8 * 2 ** 20;
 /** S3 takes 10,000 parts, so they grow by `PART` after each of this many. */
 const PARTS_OF_A_SIZE = 1000;
+/** The server may be the one that has just hung, and must not cost its time-out twice. */
+const DISCARD_WAIT = 2000;
 
 /** An object on its way into a bucket, where nobody sees it before `commit`. A small one stays in memory until then. */
 export class Upload {
@@ -12,11 +14,13 @@ export class Upload {
   readonly #key: string;
   readonly #headers: Record<string, string>;
   readonly #tags: string[] = [];
+  #signal: AbortSignal | undefined;
   #pieces: Uint8Array[] = [];
   #size = 0;
   #id: string | undefined;
 
-  constructor(bucket: Bucket, key: string, contentType: string) {
+  constructor(bucket: Bucket, key: string, contentType: string, signal?: AbortSignal) {
+    this.#signal = signal;
     this.#bucket = bucket;
     this.#key = key;
     this.#headers = { 'content-type': contentType };
@@ -33,7 +37,9 @@ export class Upload {
     if (this.#id !== undefined && this.#size > 0) await this.#sendPart();
   }
 
+  /** The run has succeeded by now, so only silence ends the wait. */
   async commit(): Promise<void> {
+    this.#signal = undefined;
     try {
       await this.close();
       if (this.#id === undefined) await this.#send({ method: 'PUT', headers: this.#headers, body: this.#take() });
@@ -48,6 +54,7 @@ export class Upload {
     const uploadId = this.#id;
     this.#id = undefined;
     this.#take();
+    this.#signal = AbortSignal.timeout(DISCARD_WAIT);
     if (uploadId !== undefined) await this.#send({ method: 'DELETE', query: { uploadId } }).catch(() => {});
   }
 
@@ -77,7 +84,7 @@ export class Upload {
   }
 
   async #send(request: Omit<S3Request, 'key'>): Promise<{ tag: string; text: string }> {
-    const reply = await this.#bucket.request({ ...request, key: this.#key });
+    const reply = await this.#bucket.request({ ...request, key: this.#key }, this.#signal);
     return { tag: reply.header('etag') ?? '', text: await shortText(reply) };
   }
 

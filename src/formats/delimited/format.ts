@@ -6,7 +6,7 @@ import { delimitedWriter } from './writer.ts';
 export function delimited(delimiter: string): Pick<Format, 'takes' | 'read' | 'writer'> {
   return {
     takes: {
-      read: ['encoding', 'delimiter', 'rowNumber', 'header', ...typingOptions],
+      read: ['encoding', 'delimiter', 'rowNumber', 'header', 'footer', ...typingOptions],
       write: ['columns', 'delimiter', 'keepFormulas'],
     },
     async *read(bytes, options, limits) {

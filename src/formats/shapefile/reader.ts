@@ -41,9 +41,9 @@ function zipped(archive: Archive, options: ReadOptions, limits: Limits): AsyncIt
 }
 
 async function* featuresOf(shp: AsyncIterable<Uint8Array>, sibling: Sibling, options: ReadOptions, limits: Limits) {
-  const crs = crsOf(options, await shortText(sibling('.prj')));
-  const encoding = options.encoding ?? (await shortText(sibling('.cpg')));
-  const dbf = sibling('.dbf');
+  const crs = crsOf(options, await shortText(await sibling('.prj')));
+  const encoding = options.encoding ?? (await shortText(await sibling('.cpg')));
+  const dbf = await sibling('.dbf');
   if (!dbf) throw invalid('its .dbf is missing; put that beside the .shp, or use a zip of all its files');
   const [shapes, table] = [new ByteReader(shp), new ByteReader(dbf)];
   try {

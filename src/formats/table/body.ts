@@ -1,6 +1,7 @@
 import { type Row, setField } from '../../values/value.ts';
 import { Batcher } from '../batch.ts';
 import type { ReadBatch } from '../format.ts';
+import type { ReadOptions } from '../options.ts';
 import type { Layout } from './layout.ts';
 import { fieldNames } from './names.ts';
 import { NoteFilter } from './notes.ts';
@@ -24,11 +25,11 @@ export class Body {
   #clear = 0;
   #lookedAhead = 0;
 
-  constructor(layout: Layout, rowNumber: string | undefined) {
+  constructor(layout: Layout, { rowNumber, footer }: ReadOptions) {
     this.#layout = layout;
     this.#typed = layout.fields.flatMap(({ typed }) => typed ?? []);
     this.#build = compileBuilder(layout.fields, layout.hasValues);
-    this.#notes = new NoteFilter(layout.least, (row) => this.#observe(row));
+    this.#notes = new NoteFilter(layout.least, footer, (row) => this.#observe(row));
     this.#batcher = new Batcher(rowNumber);
   }
 
@@ -38,6 +39,7 @@ export class Body {
   }
 
   end(): Iterable<ReadBatch> {
+    this.#notes.end();
     this.#presume();
     return this.#release();
   }

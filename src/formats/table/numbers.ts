@@ -24,11 +24,17 @@ export function integerNotation(commaIsUsual: boolean): Notation {
   return {
     expected: 'a whole number',
     read: readNumber,
-    // 1.23457E+11 is what a spreadsheet makes of a long id, whose last digits are then lost.
     allows: (value, text) =>
-      typeof value === 'bigint' || (Number.isSafeInteger(value) && (text.length < 7 || !/[.,]\d+e/i.test(text))),
+      typeof value === 'bigint' || (Number.isSafeInteger(value) && (text.length < 7 || !hasLostDigits(text))),
+    advice: (text) => (hasLostDigits(text) ? 'it may have lost digits, so save the column as text' : undefined),
     choice: { ...marks, presume },
   };
+}
+
+/** 1.23457E+11 is what a spreadsheet makes of a long id. 1.4E+01 spells out every digit. */
+function hasLostDigits(text: string): boolean {
+  const [, part, power] = /[.,](\d+)e\+?(\d+)/i.exec(text) ?? [];
+  return part !== undefined && part.length < Number(power);
 }
 
 function hasMark(text: string): boolean {

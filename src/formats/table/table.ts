@@ -27,7 +27,7 @@ export async function* readTable(
     const [first, ...rest] = top.filter((row) => countFilled(row, 1) > 0);
     if (!first) return;
     const layout = findLayout([first, ...rest], options, commaIsUsual);
-    body = new Body(layout, options.rowNumber);
+    body = new Body(layout, options);
     yield* body.push(top.filter(({ line }) => line > layout.headerLine));
     top = [];
   }

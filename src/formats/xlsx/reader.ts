@@ -50,7 +50,7 @@ async function* readSheet(sheet: Sheet, options: ReadOptions, limits: Limits): A
       do {
         let group: SheetRow[] = [];
         for (const row of reader.rows.splice(0)) {
-          if (table?.isAside(row)) continue;
+          if (options.footer !== 'keep' && table?.isAside(row)) continue;
           if (row.line > line + 1) group.push(emptyRow(row.line - 1));
           line = row.line;
           if (group.push(widen(row, width)) * width < GROUP_CELLS) continue;

@@ -9,17 +9,18 @@ const keyOf = (path: string) => splitPath(path).names.join('/');
 /** A bucket as a folder. Paths are whole, as `<connection>/<key>`. */
 export function s3Files(bucket: Bucket): Files {
   return {
-    async *read(path) {
-      yield* (await bucket.request({ method: 'GET', key: keyOf(path) })).body;
+    async *read(path, stop) {
+      yield* (await bucket.request({ method: 'GET', key: keyOf(path) }, stop?.signal)).body;
     },
     // Only a request could tell, so an object counts as changed each time.
     version: () => randomUUID(),
-    async draft(path) {
+    async draft(path, stop) {
       const type = /\.gz$/i.test(path) ? 'application/gzip' : formatOfPath(path)?.mediaTypes[0];
       return new Upload(
         bucket,
         keyOf(path),
         type ?? (/\.html$/i.test(path) ? 'text/html' : 'application/octet-stream'),
+        stop?.signal,
       );
     },
   };

@@ -61,7 +61,7 @@ export const email = defineStep({
             run.scope.rows = rows;
             const letter = letterOf(run.scope, rows[0] ?? null, mailer().from);
             const post = async (signal?: AbortSignal) =>
-              mailer().send(await withAttachments(letter, run.services), signal);
+              mailer().send(await withAttachments(letter, run.services, signal && { signal }), signal);
             if (!letter.paths.some((path) => run.isStaged(path))) await post(run.deadline.signal);
             else {
               // Effects are committed in order, so the file is in place by then.

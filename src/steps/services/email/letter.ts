@@ -3,6 +3,7 @@ import { type Address, parseAddress } from '../../../connections/smtp/address.ts
 import type { Mail } from '../../../connections/smtp/smtp.ts';
 import type { Names, Scope } from '../../../expression/scope.ts';
 import { compileTemplate, compileText, hasExpression, toText } from '../../../expression/template.ts';
+import type { Stop } from '../../../pipeline/files.ts';
 import { splitPath } from '../../../pipeline/files.ts';
 import type { Services } from '../../../pipeline/services.ts';
 import type { Linker } from '../../../pipeline/step.ts';
@@ -71,11 +72,15 @@ function compileAddresses(at: Cursor, names: Names) {
 }
 
 /** Reads the attachments first, so that a missing one stops the mail before any of it has left. */
-export async function withAttachments({ paths, ...letter }: Letter, { files, limits }: Services): Promise<Mail> {
+export async function withAttachments(
+  { paths, ...letter }: Letter,
+  { files, limits }: Services,
+  stop?: Stop,
+): Promise<Mail> {
   let size = 0;
   async function* counted(path: string): AsyncGenerator<Uint8Array> {
     try {
-      for await (const chunk of files.read(path)) {
+      for await (const chunk of files.read(path, stop)) {
         size += chunk.length;
         if (size > limits.body)
           throw invalid(`the attachments are larger than ${formatSize(limits.body)} (limits.body)`);
