@@ -58,13 +58,14 @@ export async function portThat(treat = () => {}) {
 }
 
 /** Refuses every recipient named `nobody`. With a password, it takes mail only from those who know it. */
-export async function mailServer({ password } = {}) {
+export async function mailServer({ password, tls } = {}) {
   const mails = [];
   const server = new SMTPServer({
     authOptional: !password,
     allowInsecureAuth: true,
     disableReverseLookup: true,
-    disabledCommands: ['STARTTLS'],
+    disabledCommands: tls ? [] : ['STARTTLS'],
+    ...tls,
     closeTimeout: 1,
     onAuth: (given, _, done) =>
       given.password === password ? done(null, { user: given.username }) : done(new Error('no')),

@@ -1,3 +1,4 @@
+import { Socket } from 'node:net';
 import { pipeline, type Readable, type Transform } from 'node:stream';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
 import type { Agent, Dispatcher } from 'undici';
@@ -35,6 +36,8 @@ export interface Terms {
   timeout?: number | undefined;
 }
 
+const CONNECT_WAIT = 10_000;
+
 const decoders: Readonly<Record<string, () => Transform>> = {
   gzip: createUnzip,
   'x-gzip': createUnzip,
@@ -44,11 +47,12 @@ const decoders: Readonly<Record<string, () => Transform>> = {
 
 /** Single requests over sockets that are kept alive. It follows no redirect, and repeats nothing. */
 export class Sockets {
+  readonly #connecting = new Set<Socket>();
   #agent: Promise<Agent> | undefined;
 
   async exchange({ method, url, headers, body }: HttpRequest, terms: Terms): Promise<HttpReply> {
     const { signal, limits, timeout = limits.idleUpstream } = terms;
-    this.#agent ??= import('undici').then(({ Agent }) => new Agent());
+    this.#agent ??= this.#open(limits);
     const sent = { 'user-agent': 'millrace', 'accept-encoding': 'gzip, br', ...headers };
     const options = { origin: url.origin, path: url.pathname + url.search, method, headers: sent, body, signal };
     const reply = await (await this.#agent)
@@ -71,6 +75,22 @@ export class Sockets {
 
   async close(): Promise<void> {
     await (await this.#agent)?.destroy();
+    for (const socket of this.#connecting) socket.destroy(new Error('closed'));
+  }
+
+  /** The agent does not end a socket that is still connecting, which would keep the process alive. */
+  async #open({ idleUpstream }: Limits): Promise<Agent> {
+    const { Agent, buildConnector } = await import('undici');
+    const connector = buildConnector({ timeout: Math.min(idleUpstream, CONNECT_WAIT) });
+    return new Agent({
+      connect: (options, done) => {
+        const socket: unknown = connector(options, (...outcome) => {
+          if (socket instanceof Socket) this.#connecting.delete(socket);
+          done(...outcome);
+        });
+        if (socket instanceof Socket) this.#connecting.add(socket);
+      },
+    });
   }
 }
 

@@ -29,6 +29,8 @@ export class SmtpLine implements Line {
       requireTLS: tls ?? (this.#login.user !== '' && !isLocal),
       ignoreTLS: !(tls ?? !isLocal),
       greetingTimeout: limits.idleUpstream,
+      // The library's types lack this. Without it, closing waits five seconds for a server that hangs.
+      ...{ socketCloseTimeout: 0 },
     });
     const lose = (error?: NodemailerError) => {
       this.isAlive = false;

@@ -10,6 +10,21 @@ export interface Column<Cell> {
   read(cell: Cell): Value;
 }
 
+/** A join's second `id` becomes `id_2`, as in a table, instead of replacing the first. */
+export function columnsOf<Field extends { name: string }, Cell>(
+  fields: readonly Field[],
+  readerOf: (field: Field) => Column<Cell>['read'],
+): Column<Cell>[] {
+  const given = fields.map(({ name }) => name);
+  const taken = new Set(given);
+  return fields.map((field, index) => {
+    let { name } = field;
+    if (given.indexOf(name) < index) for (let count = 2; taken.has(name); count++) name = `${field.name}_${count}`;
+    taken.add(name);
+    return { name, read: readerOf(field) };
+  });
+}
+
 export function rowOf<Cell>(columns: readonly Column<Cell>[], cells: readonly (Cell | null)[]): Row {
   const row: Row = {};
   let index = 0;

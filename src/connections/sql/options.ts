@@ -27,6 +27,12 @@ export function urlWithPassword({ url, password }: ServerOptions): string {
   return parsed.href;
 }
 
+/** PostgreSQL's driver verifies under these modes too, but prints a warning that its next version will not. */
+export function verifying(url: string): string {
+  if (/[?&]uselibpqcompat=true/.test(url)) return url;
+  return url.replace(/(?<=[?&]sslmode=)(?:prefer|require|verify-ca)(?=&|$)/, 'verify-full');
+}
+
 export const sqliteOptions = z.strictObject({
   url: z
     .string()

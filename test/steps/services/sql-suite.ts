@@ -38,6 +38,11 @@ export function sqlSuite({ connect, series, endless, timeType, isRunning }) {
       ]);
     });
 
+    test('columns that share a name are all kept', async () => {
+      const { query } = await database();
+      expect(await query('select 1 as id, 2 as id')).toEqual([{ id: 1, id_2: 2 }]);
+    });
+
     test('big integers, decimals, booleans, JSON, dates and times come back as they went, in any zone', async () => {
       vi.stubEnv('TZ', 'Pacific/Auckland');
       const { run, query, table } = await database(

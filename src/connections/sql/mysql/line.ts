@@ -3,12 +3,13 @@ import mysql, { type ConnectionOptions, type FieldPacket, type Query } from 'mys
 import { type DataError, invalid, messageOf } from '../../../values/data-error.ts';
 import type { ConnectionContext } from '../../connection.ts';
 import { nameOf, unreachable } from '../../waiting.ts';
-import { type Column, rowOf } from '../cells.ts';
+import { type Column, columnsOf, rowOf } from '../cells.ts';
 import type { Bound, Page, SqlLine } from '../database.ts';
 import { type Fault, faultOf, sqlFault } from '../faults.ts';
 import { type ServerOptions, urlWithPassword } from '../options.ts';
 import { Pages } from '../pages.ts';
 import { joinInserts } from './inserts.ts';
+import { withTls } from './tls.ts';
 import { asDatetime, parameterOf, readerOf } from './types.ts';
 
 /** Matched against the error's number and its SQLSTATE, as in `1062 23000`. */
@@ -39,8 +40,8 @@ export class MysqlLine implements SqlLine {
 
   constructor(options: ServerOptions, context: ConnectionContext) {
     this.#context = context;
-    this.#settings = {
-      uri: urlWithPassword(options),
+    const url = urlWithPassword(options);
+    const settings: ConnectionOptions = {
       supportBigNumbers: true,
       bigNumberStrings: true,
       dateStrings: true,
@@ -51,9 +52,10 @@ export class MysqlLine implements SqlLine {
       flags: ['-LOCAL_FILES'],
     };
     try {
+      this.#settings = { ...withTls(url), ...settings };
       this.#connection = mysql.createConnection(this.#settings);
     } catch {
-      throw invalid(`the URL of ${nameOf(context.name)} is not valid`);
+      throw invalid(`the URL of ${nameOf(context.name)} is not valid, or names a certificate that cannot be read`);
     }
     this.#pages = new Pages(this.#connection);
     this.#connection.on('error', (error) => {
@@ -115,7 +117,7 @@ export class MysqlLine implements SqlLine {
     start()
       .on('fields', (fields: unknown) => {
         if (!Array.isArray(fields)) return;
-        columns = fields.map((field: FieldPacket) => ({ name: field.name, read: readerOf(field, nesting) }));
+        columns = columnsOf(fields, (field: FieldPacket) => readerOf(field, nesting));
       })
       .on('result', (cells: unknown) => Array.isArray(cells) && pages.add(rowOf(columns ?? [], cells)))
       .on('error', (error) => pages.end({ error: this.#fault(error) }))

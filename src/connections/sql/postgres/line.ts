@@ -4,10 +4,10 @@ import pg from 'pg';
 import { type DataError, invalid } from '../../../values/data-error.ts';
 import type { ConnectionContext } from '../../connection.ts';
 import { nameOf, unreachable } from '../../waiting.ts';
-import { type Column, rowOf } from '../cells.ts';
+import { type Column, columnsOf, rowOf } from '../cells.ts';
 import type { Bound, Page, SqlLine } from '../database.ts';
 import { type Fault, faultOf, sqlFault } from '../faults.ts';
-import { type ServerOptions, urlWithPassword } from '../options.ts';
+import { type ServerOptions, urlWithPassword, verifying } from '../options.ts';
 import { Pages } from '../pages.ts';
 import { readerOf, textOf } from './types.ts';
 
@@ -38,7 +38,7 @@ export class PostgresLine implements SqlLine {
 
   constructor(options: ServerOptions, context: ConnectionContext) {
     this.#context = context;
-    const connectionString = urlWithPassword(options);
+    const connectionString = verifying(urlWithPassword(options));
     try {
       this.#client = new pg.Client({ connectionString, keepAlive: true, fallback_application_name: 'millrace' });
     } catch {
@@ -109,7 +109,7 @@ export class PostgresLine implements SqlLine {
     this.#client.query({
       submit,
       handleRowDescription({ fields }: { fields: pg.FieldDef[] }) {
-        columns = fields.map(({ name, dataTypeID }) => ({ name, read: readerOf(dataTypeID, nesting) }));
+        columns = columnsOf(fields, ({ dataTypeID }) => readerOf(dataTypeID, nesting));
       },
       handleDataRow: ({ fields }: { fields: (string | null)[] }) => pages.add(rowOf(columns ?? [], fields)),
       handleError: (error: unknown) => pages.end({ error: this.#fault(error) }),

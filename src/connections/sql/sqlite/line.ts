@@ -6,7 +6,7 @@ import { reasonOf } from '../../../values/data-error.ts';
 import { fromBigInt } from '../../../values/number.ts';
 import type { Value } from '../../../values/value.ts';
 import type { ConnectionContext } from '../../connection.ts';
-import { base64, type Column, finiteNumber, jsonOrText, rowOf, utcTime } from '../cells.ts';
+import { base64, type Column, columnsOf, finiteNumber, jsonOrText, rowOf, utcTime } from '../cells.ts';
 import { type Bound, PAGE, type Page, type SqlLine } from '../database.ts';
 import { type Fault, faultOf, sqlFault } from '../faults.ts';
 import { type Call, type Cell, type Reply, type Request, serveSqlite } from './process.ts';
@@ -73,10 +73,7 @@ export class SqliteLine implements SqlLine {
 
   async query(statement: Bound): Promise<Page> {
     const reply = await this.#ask({ query: callOf(statement) });
-    this.#columns = (reply.columns ?? []).map(({ name, type }) => ({
-      name,
-      read: readerOf(type ?? '', this.#limits.nesting),
-    }));
+    this.#columns = columnsOf(reply.columns ?? [], ({ type }) => readerOf(type ?? '', this.#limits.nesting));
     return this.#page(reply);
   }
 
