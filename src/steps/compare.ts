@@ -1,20 +1,19 @@
 import * as z from 'zod';
-import { fieldName, fieldNames, fieldPairs } from '../pipeline/specs.ts';
+import { andThen } from '../pipeline/flow.ts';
+import { fieldName, fieldNames } from '../pipeline/specs.ts';
 import { defineStep } from '../pipeline/step.ts';
 import { isEqual, type Key } from '../values/compare.ts';
 import { DataError, invalid } from '../values/data-error.ts';
 import { fieldReader, fieldWriter, keyReader } from '../values/fields.ts';
 import { isNumeric, parseNumber } from '../values/number.ts';
 import { copyRow, describeType, getField, type Row, setField, type Value } from '../values/value.ts';
-import { linkOtherSide, otherFileOptions, otherSideOptions } from './geometry/other-side.ts';
-import { joinIndexes } from './join-index.ts';
+import { joinIndexes, type KeyPairs, keyOption, linkKey } from './join-index.ts';
+import { linkOtherSide, otherFileOptions, otherSideOptions } from './other-side.ts';
 
 const spec = z.strictObject({
   file: otherSideOptions.file.describe('The file that holds the records as they were.'),
   with: otherSideOptions.with.describe('Instead of `file`: the step, or `<id>.<port>`, that gives them.'),
-  on: z
-    .union([z.record(fieldName, fieldName), fieldNames])
-    .describe('The key: names that both sides use; or our field: their field, for each part of it.'),
+  on: keyOption.describe('The key: names that both sides use; or our field: their field, for each part of it.'),
   fields: fieldNames.optional().describe('The fields to compare. Default: all that either record has.'),
   ignore: fieldNames.optional().describe('Instead of `fields`: those not to compare.'),
   into: fieldName.default('changes').describe('The field of an updated record that gets `{ <field>: { from, to } }`.'),
@@ -43,10 +42,8 @@ export const compare = defineStep({
   link(options, linker) {
     const { at } = linker;
     const { fields, ignore = [] } = options;
-    const on = Array.isArray(options.on)
-      ? options.on.map((name): [string, string] => [name, name])
-      : fieldPairs(at.at('on'));
-    if (on.length === 0) return at.at('on').error('on: name at least one field');
+    const on = linkKey(options.on, at.at('on'));
+    if (!on) return undefined;
     if (fields && options.ignore) return at.error('compare takes either "fields" or "ignore"');
     const [ours, theirs] = [on.map(([name]) => name), on.map(([, name]) => name)];
     const other = linkOtherSide(options, linker, earlierSets(on, fields ?? []), [...theirs, ...(fields ?? [])]);
@@ -59,7 +56,6 @@ export const compare = defineStep({
     return {
       side: other.side,
       start(run, out) {
-        const { side, use } = other.start(run, out);
         const [inserted, updated, deleted] = [out.port('inserted'), out.port('updated'), out.port('deleted')];
         const seen = new Set<Key>();
 
@@ -85,11 +81,11 @@ export const compare = defineStep({
           }
         }
 
+        const lookup = other.start(run, sort);
         return {
-          side,
-          each: (row) => use(row, (earlier) => sort(row, earlier)),
+          ...lookup,
           end: () =>
-            use(null, ({ byKey }) => {
+            andThen(lookup.indexFor(null), ({ byKey }) => {
               for (const [key, row] of byKey) if (!seen.has(key)) deleted.send(row);
             }),
         };
@@ -110,7 +106,7 @@ function wholeKeyReader(names: readonly string[]): (row: Row, where?: string) =>
 
 type EarlierSet = ReturnType<ReturnType<typeof earlierSets>>;
 
-function earlierSets(on: [ours: string, theirs: string][], fields: readonly string[]) {
+function earlierSets(on: KeyPairs, fields: readonly string[]) {
   const names = on.map(([, theirs]) => theirs);
   const keyOf = wholeKeyReader(names);
   const makeIndex = joinIndexes(on, fields);

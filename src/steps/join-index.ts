@@ -1,27 +1,33 @@
-import { LRUCache } from 'lru-cache';
-import type { ReadOptions } from '../formats/options.ts';
-import type { Maybe } from '../pipeline/flow.ts';
-import { readRecords, wholeRecords } from '../pipeline/records.ts';
-import type { Services } from '../pipeline/services.ts';
+import * as z from 'zod';
+import { fieldName, fieldNames, fieldPairs } from '../pipeline/specs.ts';
+import type { Cursor } from '../source/cursor.ts';
 import { suggest } from '../source/suggest.ts';
 import type { Key } from '../values/compare.ts';
 import { invalid } from '../values/data-error.ts';
 import { fieldReader, keyReader } from '../values/fields.ts';
 import { describeType, type Row } from '../values/value.ts';
+import type { Index } from './file-indexes.ts';
 
 const NONE: readonly Row[] = [];
 
+export const keyOption = z.union([z.record(fieldName, fieldName), fieldNames]);
+
+export type KeyPairs = readonly [ours: string, theirs: string][];
+
+/** `at` is the option itself. */
+export function linkKey(on: z.output<typeof keyOption>, at: Cursor): KeyPairs | undefined {
+  const pairs = Array.isArray(on) ? on.map((name): [string, string] => [name, name]) : fieldPairs(at);
+  return pairs.length > 0 ? pairs : at.error('on: name at least one field');
+}
+
 /** The other side of a join, by key. */
-export interface JoinIndex {
-  add(rows: readonly Row[]): void;
-  /** Throws if a field that the join names is in none of the records. */
-  verify(): void;
+interface JoinIndex extends Index {
   /** Throws if the record's key could never match, being of another type. A null key matches nothing. */
   matches(row: Row): readonly Row[];
 }
 
 /** Gives the maker of empty indexes for one join. */
-export function joinIndexes(on: readonly [ours: string, theirs: string][], fields: readonly string[]) {
+export function joinIndexes(on: KeyPairs, fields: readonly string[]) {
   const pairs = on.map(([ours, theirs]) => ({
     ours,
     theirs,
@@ -67,31 +73,5 @@ export function joinIndexes(on: readonly [ours: string, theirs: string][], field
         return NONE;
       },
     };
-  };
-}
-
-/** Indexes each file once for all runs, and again when it changes. */
-export function fileIndexes(makeIndex: (source: string) => JoinIndex, optionsFor: (path: string) => ReadOptions) {
-  const cache = new LRUCache<string, { version: string; index: Maybe<JoinIndex> }>({ max: 8 });
-
-  async function load(services: Services, path: string): Promise<JoinIndex> {
-    const index = makeIndex(path);
-    for await (const rows of wholeRecords(readRecords(services, path, optionsFor(path)))) index.add(rows);
-    index.verify();
-    return index;
-  }
-
-  return (services: Services, path: string): Maybe<JoinIndex> => {
-    const version = services.files.version(path);
-    const cached = cache.get(path);
-    if (cached?.version === version) return cached.index;
-    const loading = load(services, path);
-    const entry: { version: string; index: Maybe<JoinIndex> } = { version, index: loading };
-    cache.set(path, entry);
-    loading.then(
-      (index) => Object.assign(entry, { index }),
-      () => cache.peek(path) === entry && cache.delete(path),
-    );
-    return loading;
   };
 }

@@ -5,7 +5,7 @@ import { Figure, type Piece } from '../../values/geometry/figure.ts';
 import { type Geometry, withCrs } from '../../values/geometry/geometry.ts';
 import { combine, type Part } from '../../values/geometry/parts.ts';
 import { differenceOf, fromPlanar, intersectionOf, overlaying, unionOf } from '../../values/geometry/topology.ts';
-import { linkOtherSide, otherFileOptions, otherSideOptions } from './other-side.ts';
+import { linkOtherSide, otherFileOptions, otherSideOptions } from '../other-side.ts';
 import { geometryOf, withGeometry } from './record-geometry.ts';
 import { SpatialIndex } from './spatial-index.ts';
 
@@ -36,19 +36,14 @@ export const clip = defineStep({
     return {
       side: other.side,
       start(run, out) {
-        const { side, use } = other.start(run, out);
         const outside = out.port('outside');
-        return {
-          side,
-          each: (row) =>
-            use(row, (index) => {
-              const divided = overlaying(() => divide(geometryOf(row), index));
-              if (divided === 'inside') return out.send(row);
-              if (divided === 'outside') return outside.send(row);
-              out.send(withGeometry(row, divided.inside));
-              outside.send(withGeometry(row, divided.outside));
-            }),
-        };
+        return other.start(run, (row, index) => {
+          const divided = overlaying(() => divide(geometryOf(row), index));
+          if (divided === 'inside') return out.send(row);
+          if (divided === 'outside') return outside.send(row);
+          out.send(withGeometry(row, divided.inside));
+          outside.send(withGeometry(row, divided.outside));
+        });
       },
     };
   },

@@ -6,9 +6,9 @@ import { Figure } from '../../values/geometry/figure.ts';
 import { overlaying } from '../../values/geometry/topology.ts';
 import { lengthUnits, metresIn } from '../../values/geometry/units.ts';
 import { copyRow, type Row } from '../../values/value.ts';
+import { joinedOwnership, joinerOptions, makeJoiner } from '../joiner.ts';
+import { linkOtherSide, otherFileOptions, otherSideOptions } from '../other-side.ts';
 import { compileDistance, distanceSpec } from './distance.ts';
-import { joinerOptions, makeJoiner } from './joiner.ts';
-import { linkOtherSide, otherFileOptions, otherSideOptions } from './other-side.ts';
 import { geometryOf } from './record-geometry.ts';
 import { SpatialIndex } from './spatial-index.ts';
 
@@ -87,20 +87,15 @@ export const spatialJoin = defineStep({
 
     return {
       side: other.side,
-      gives: (owns) => (owns === 'shared' ? 'shared' : 'record'),
+      gives: joinedOwnership,
       start(run, out) {
-        const { side, use } = other.start(run, out);
         const send = joiner(out);
-        return {
-          side,
-          each: (row) =>
-            use(row, (index) => {
-              const limit = within?.(run.scope, row);
-              const matches = overlaying(() => matchesOf(new Figure(geometryOf(row)), index, limit));
-              // A join leaves a record's own fields alone, but a distance from an earlier join must give way.
-              send(dropDistance && !options.into && matches.length > 0 ? dropDistance(row) : row, matches);
-            }),
-        };
+        return other.start(run, (row, index) => {
+          const limit = within?.(run.scope, row);
+          const matches = overlaying(() => matchesOf(new Figure(geometryOf(row)), index, limit));
+          // A join leaves a record's own fields alone, but a distance from an earlier join must give way.
+          send(dropDistance && !options.into && matches.length > 0 ? dropDistance(row) : row, matches);
+        });
       },
     };
   },

@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { fieldName, fieldNames } from '../../pipeline/specs.ts';
-import type { Output } from '../../pipeline/step.ts';
-import { DataError } from '../../values/data-error.ts';
-import { fieldPicker, fieldWriter } from '../../values/fields.ts';
-import { copyRow, type Row, setField } from '../../values/value.ts';
+import { fieldName, fieldNames } from '../pipeline/specs.ts';
+import type { Output, Ownership } from '../pipeline/step.ts';
+import { DataError } from '../values/data-error.ts';
+import { fieldPicker, fieldWriter } from '../values/fields.ts';
+import { copyRow, type Row, setField } from '../values/value.ts';
 
 /** What a join does with the matches of a record. */
 export const joinerOptions = {
@@ -15,6 +15,10 @@ export const joinerOptions = {
 
 const NO_MATCH: readonly Row[] = [{}];
 
+/** For `Plan.gives`: what is taken from a match stays shared with the other side. */
+export const joinedOwnership = (owns: Ownership): Ownership => (owns === 'shared' ? 'shared' : 'record');
+
+/** `key` says, for messages, what the records were matched by. */
 export function makeJoiner({ fields, into, keep, expect }: z.output<z.ZodObject<typeof joinerOptions>>, key: string) {
   const take = fields ? fieldPicker(fields) : takeMissing;
   const writeList = into === undefined ? undefined : fieldWriter(into);
