@@ -132,7 +132,8 @@ export function bodyReader(declared: BodyDeclaration, schemas: SchemaSet, { file
     if (isFiles) return readFiles(call, header, kind, limits);
 
     const decoder = decoderFor((isUsual ? undefined : charsetOf(header)) ?? encoding);
-    const format = kind === 'table' && formatOfMediaType(essence(header));
+    // With `columns`, JSON is a table too.
+    const format = (kind === 'table' || (kind === 'json' && declared.columns)) && formatOfMediaType(essence(header));
     if (format) return readTable({ call, format, encoding: decoder.encoding }, length ?? Infinity, services);
     return receive(call.body, limits, (bytes) => {
       if (bytes.length === 0) return absent();

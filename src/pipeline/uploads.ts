@@ -32,12 +32,12 @@ export class Uploads {
 
   over(files: Files): Files {
     return {
-      read: (path) => {
+      read: (path, stop) => {
         const location = this.#locations.get(path);
-        return location === undefined ? files.read(path) : createReadStream(location);
+        return location === undefined ? files.read(path, stop) : createReadStream(location);
       },
       version: (path) => (this.#locations.has(path) ? path : files.version(path)),
-      draft: (path) => files.draft(path),
+      draft: (path, stop) => files.draft(path, stop),
     };
   }
 

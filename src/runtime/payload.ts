@@ -76,9 +76,9 @@ export function unpack(text: string | null, files: Files, store: Blobs, limits: 
   const blobOf = (path: string) => (uploads && Object.hasOwn(uploads, path) ? uploads[path] : undefined);
   const overlay: Files = {
     ...files,
-    read(path) {
+    read(path, stop) {
       const blob = blobOf(path);
-      return blob === undefined ? files.read(path) : store.read(blob);
+      return blob === undefined ? files.read(path, stop) : store.read(blob);
     },
     version: (path) => blobOf(path) ?? files.version(path),
   };

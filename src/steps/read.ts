@@ -30,7 +30,7 @@ export const read = defineStep({
         return {
           async each(row) {
             if (out.satisfied) return;
-            for await (current of readRecords(run.services, file.evaluate(run.scope, row), options)) {
+            for await (current of readRecords(run.services, file.evaluate(run.scope, row), options, run.deadline)) {
               for (const bad of current.rejected ?? []) out.reject(bad.row, bad.error);
               out.sendAll(current.rows);
               await out.flush();

@@ -47,7 +47,7 @@ export const write = defineStep({
 
         async function begin(name: string): Promise<Target> {
           const writer = formatOfFile(name, format).writer(options);
-          const target = { writer, draft: await run.services.files.draft(name) };
+          const target = { writer, draft: await run.services.files.draft(name, run.deadline) };
           run.stage(name, target.draft);
           files.set(name, target);
           return target;

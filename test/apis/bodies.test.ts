@@ -121,3 +121,12 @@ test('a table is its rows, held or streamed, and a bad row is named with its lin
   expect((await post('/table', '{"code":"a","price":1}\n', 'application/x-ndjson')).json).toHaveLength(1);
   expect((await post('/count', `code,price\n${'a,1\n'.repeat(30_000)}`, 'text/csv')).json).toEqual([{ rows: 30_000 }]);
 });
+
+test('columns type the fields of a JSON body, as they do those of a table', async () => {
+  const server = await serve({
+    'apis/a.yaml': 'security: public\nendpoints:\n  POST /x: { body: { columns: { n: number } }, workspace: a/x }',
+    'workspaces/a/x.yaml': 'steps:\n  - respond: {}',
+  });
+  expect((await server.request('POST /api/a/x', { json: [{ n: '1.5' }] })).json).toEqual([{ n: 1.5 }]);
+  expect((await server.request('POST /api/a/x', { json: [{ n: 'many' }] })).status).toBe(400);
+});
