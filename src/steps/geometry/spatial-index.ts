@@ -3,8 +3,9 @@ import type Flatbush from 'flatbush';
 import { suggest } from '../../source/suggest.ts';
 import { DataError, invalid } from '../../values/data-error.ts';
 import { fieldReader } from '../../values/fields.ts';
-import { Figure } from '../../values/geometry/figure.ts';
+import { Figure, type Piece } from '../../values/geometry/figure.ts';
 import { RADIANS } from '../../values/geometry/geodesic.ts';
+import type { Position } from '../../values/geometry/geometry.ts';
 import type { Box } from '../../values/geometry/parts.ts';
 import type { Row } from '../../values/value.ts';
 import { optionalGeometry } from './record-geometry.ts';
@@ -20,9 +21,8 @@ const SLACK = 1;
 export class SpatialIndex {
   readonly #source: string;
   readonly #areasOnly: boolean;
-  /** The entry of each box in the tree. */
-  readonly #owners: Entry[] = [];
-  readonly #boxes: Box[] = [];
+  /** One for each box in the tree, in the order of the source. */
+  readonly #leaves: { piece: Piece; entry: Entry }[] = [];
   #unseen: readonly string[];
   #first: Row | undefined;
   #count = 0;
@@ -62,10 +62,10 @@ export class SpatialIndex {
           : suggest(name, Object.keys(this.#first));
       throw invalid(`${this.#source} has no field "${name}"${fix}`);
     }
-    if (this.#tree || this.#boxes.length === 0) return;
+    if (this.#tree || this.#leaves.length === 0) return;
     const Tree: typeof Flatbush = createRequire(import.meta.url)('flatbush').default;
-    this.#tree = new Tree(this.#boxes.length);
-    for (const box of this.#boxes.splice(0)) this.#tree.add(...box);
+    this.#tree = new Tree(this.#leaves.length);
+    for (const { piece } of this.#leaves) this.#tree.add(...piece.box);
     this.#tree.finish();
   }
 
@@ -75,29 +75,47 @@ export class SpatialIndex {
     for (const { box } of figure.ground) {
       for (const [west, south, east, north] of widen(box, metres + SLACK)) {
         for (const index of this.#tree?.search(west, south, east, north) ?? []) {
-          const entry = this.#owners[index];
+          const entry = this.#leaves[index]?.entry;
           if (entry) found.push(entry);
         }
       }
     }
-    if (found.length < 2) return found;
-    return found.sort((a, b) => a.order - b.order).filter((entry, index) => entry !== found[index - 1]);
+    return inSourceOrder(found);
+  }
+
+  /** The records that a position in WGS84 lies on, in the order of the source. */
+  at(position: Position): Row[] {
+    const boxes = this.#tree?.search(position[0], position[1], position[0], position[1]) ?? [];
+    const found: Entry[] = [];
+    for (const index of boxes) {
+      const leaf = this.#leaves[index];
+      if (leaf?.piece.holds(position)) found.push(leaf.entry);
+    }
+    return inSourceOrder(found).map(rowOf);
   }
 
   /** An entry that is near in degrees. The nearest on the ground is no further away. */
   nearby({ ground: [piece] }: Figure): Entry | undefined {
     const [index] = (piece && this.#tree?.neighbors(piece.box[0], piece.box[1], 1)) ?? [];
-    return index === undefined ? undefined : this.#owners[index];
+    return index === undefined ? undefined : this.#leaves[index]?.entry;
   }
 
   #enter(entry: Entry): void {
-    for (const { box, part } of entry.figure.ground) {
+    for (const piece of entry.figure.ground) {
+      const { part } = piece;
       if (this.#areasOnly && part.type !== 'Polygon')
         throw invalid(`geometry has a ${part.type}, but only areas can clip; use "buffer" first`);
-      this.#owners.push(entry);
-      this.#boxes.push(box);
+      this.#leaves.push({ piece, entry });
     }
   }
+}
+
+const rowOf = ({ row }: Entry) => row;
+
+/** Without repeats. */
+function inSourceOrder(found: Entry[]): Entry[] {
+  if (found.length < 2) return found;
+  return found.sort((a, b) => a.order - b.order).filter((entry, index) => entry !== found[index - 1]);
 }
 
 /** Boxes that hold all within `metres` of this one, going on across the antimeridian. */

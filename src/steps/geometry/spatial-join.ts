@@ -9,7 +9,7 @@ import { copyRow, type Row } from '../../values/value.ts';
 import { joinedOwnership, joinerOptions, makeJoiner } from '../joiner.ts';
 import { linkOtherSide, otherFileOptions, otherSideOptions } from '../other-side.ts';
 import { compileDistance, distanceSpec } from './distance.ts';
-import { geometryOf } from './record-geometry.ts';
+import { geometryOf, plainPosition } from './record-geometry.ts';
 import { SpatialIndex } from './spatial-index.ts';
 
 const spec = z.strictObject({
@@ -85,16 +85,26 @@ export const spatialJoin = defineStep({
         .map(({ row }) => row);
     }
 
+    // Points in areas is the commonest join by far, and needs no figure made of each point.
+    const looksUpPoints = !within && (match === 'intersects' || match === 'inside');
+
     return {
       side: other.side,
       gives: joinedOwnership,
       start(run, out) {
         const send = joiner(out);
-        return other.start(run, (row, index) => {
+
+        function joinFigure(row: Row, index: SpatialIndex): void {
           const limit = within?.(run.scope, row);
           const matches = overlaying(() => matchesOf(new Figure(geometryOf(row)), index, limit));
           // A join leaves a record's own fields alone, but a distance from an earlier join must give way.
           send(dropDistance && !options.into && matches.length > 0 ? dropDistance(row) : row, matches);
+        }
+
+        return other.start(run, (row, index) => {
+          const position = looksUpPoints && plainPosition(row);
+          if (position) send(row, index.at(position));
+          else joinFigure(row, index);
         });
       },
     };

@@ -27,9 +27,15 @@ export class Piece {
     if (!boxesMeet(this.box, other.box)) return false;
     if (other.part.type !== 'Point')
       return this.part.type === 'Point' ? other.meets(this) : this.planar.intersects(other.planar);
-    if (this.part.type !== 'Polygon') return this.part.type === 'Point' || this.planar.intersects(other.planar);
+    return this.holds(other.part.coordinates);
+  }
+
+  /** Whether the position, which is in the box, is on this part. */
+  holds(position: Position): boolean {
+    if (this.part.type !== 'Polygon')
+      return this.part.type === 'Point' || this.planar.intersects(toPlanar({ type: 'Point', coordinates: position }));
     this.#holds ??= polygonTest(this.part.coordinates);
-    return this.#holds(other.part.coordinates);
+    return this.#holds(position);
   }
 }
 

@@ -18,10 +18,11 @@ export type Geometry = Shape & { crs?: string };
 
 type Check = (value: unknown) => string | undefined;
 
-const position: Check = (value) =>
-  Array.isArray(value) && value.length >= 2 && value.every(Number.isFinite)
-    ? undefined
-    : 'a position that is not two or more numbers';
+export function isPosition(value: unknown): value is Position {
+  return Array.isArray(value) && value.length >= 2 && value.every(Number.isFinite);
+}
+
+const position: Check = (value) => (isPosition(value) ? undefined : 'a position that is not two or more numbers');
 
 const listOf =
   (check: Check): Check =>

@@ -120,3 +120,42 @@ test('a ring that visits both -180 and 180 on its way across is still small', as
   const island = 'POLYGON ((179 -17, 180 -17, -180 -17, -180 -16, 179 -16, 179 -17))';
   expect(await matches({}, [point(179.5, -16.5), point(0, -50)], { island })).toEqual([['island'], []]);
 });
+
+test('a point finds what the same point as a MultiPoint does, on edges, corners and the antimeridian too', async () => {
+  const theirs = {
+    square: box(0, 0, 2, 2),
+    path: line([0, 0], [3, 3]),
+    spot: point(1, 1),
+    twice: { type: 'MultiPolygon', coordinates: [box(0, 0, 1, 1).coordinates, box(1, 1, 3, 3).coordinates] },
+    pacific: box(170, 0, -170, 2),
+  };
+  const places = [-185, -180, 0, 1, 2, 3, 180, 185].flatMap((x) => [0, 1, 1.5, 3].map((y) => [x, y]));
+  const points = places.map(([x, y]) => point(x, y));
+  const multiPoints = places.map((place) => ({ type: 'MultiPoint', coordinates: [place] }));
+  for (const match of ['intersects', 'inside']) {
+    const found = await matches({ match }, points, theirs);
+    expect(found).toContainEqual(['square', 'path', 'spot', 'twice']);
+    expect(found).toEqual(await matches({ match }, multiPoints, theirs));
+  }
+});
+
+test.each([
+  {},
+  { fields: ['name', 'about.kind'] },
+  { into: 'about.found' },
+  { match: 'nearest', distance: 'about.metres', fields: ['name'] },
+  { within: '1km', distance: 'about.metres' },
+])('records that another step sees too, on either side, are left as they were by %j', async (options) => {
+  const ours = { about: { metres: 7 }, geometry: point(1, 1) };
+  const theirs = { name: 'zone', about: { kind: 'park' }, geometry: box(0, 0, 2, 2) };
+  const steps = [
+    { id: 'theirs', create: [theirs] },
+    { id: 'ours', from: 'input', create: [ours] },
+    { spatialJoin: { with: 'theirs', ...options } },
+    { id: 'joined', set: { 'about.seen': true } },
+    { from: ['ours', 'theirs', 'joined'], sort: ['name'] },
+  ];
+  const { result } = await runSteps(steps, [{}]);
+  expect(result).toHaveLength(3);
+  expect(result).toEqual(expect.arrayContaining([ours, theirs]));
+});
