@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { readOptions } from '../formats/options.ts';
+import { type ReadOptions, readOptions } from '../formats/options.ts';
 import type { Flow, Maybe } from '../pipeline/flow.ts';
 import { formatOfFile } from '../pipeline/records.ts';
 import type { Run } from '../pipeline/run.ts';
@@ -75,7 +75,9 @@ function fileSide<T extends Index>(
 ): OtherSide<T> {
   const file = compileFilePath(linker.at.at('file'), linker, 'read');
   const byRecord = uses(file, 'row');
-  const named = Object.fromEntries(columns.map((name) => [name, 'string' as const]));
+  const named: ReadOptions['columns'] = Object.fromEntries(columns.map((name) => [name, 'string' as const]));
+  // As text, the geometry could not carry its system.
+  if (options.crs) named.geometry = 'geometry';
   const indexOf = fileIndexes(makeIndex, (path) =>
     formatOfFile(path, options.format).takes?.read.includes('header')
       ? { ...options, columns: { ...named, ...options.columns } }

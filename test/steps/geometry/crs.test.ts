@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { normalizeCrs, reproject } from '../../../src/values/geometry/crs.ts';
 import { fromWkt, toWkt } from '../../../src/values/geometry/wkt.ts';
-import { problemsOf } from '../../harness.ts';
+import { problemsOf, runWorkspace } from '../../harness.ts';
 import { box, point, runSteps, through } from './shapes.ts';
 
 const esri =
@@ -51,6 +51,30 @@ test('coordinates that cannot be degrees are rejected with the fix', async () =>
   await expect(through(null, { point: { lon: -41, lat: 174 } })).rejects.toThrow('may be swapped');
   const { geometry } = await through(point(500000, 0), { reproject: { from: 'EPSG:32631', to: 'EPSG:4326' } });
   expect(geometry.coordinates[0]).toBeCloseTo(3, 9);
+});
+
+test('a projected geometry that went through a table is refused as degrees, until crs names its system', async () => {
+  const geometry = point(530000, 180000, 'EPSG:27700');
+  const { project } = await runSteps([{ write: 'data/plots.csv' }], [{ geometry }]);
+  const path = 'resources/plots.csv';
+  const files = { [path]: project.read('data/plots.csv') };
+  const run = (...steps) => runWorkspace(JSON.stringify({ steps }), { files });
+  const typed = { read: { path, columns: { geometry: 'geometry' } } };
+  for (const steps of [
+    [{ read: path }, { buffer: '1m' }],
+    [{ read: path }, { measure: { area: 'ha' } }],
+    [{ read: path }, { reproject: 'EPSG:3857' }],
+    [{ point: { lon: 0, lat: 51 } }, { spatialJoin: { file: path } }],
+    [typed, { report: { path: 'data/plots.html', content: [{ map: {} }] } }],
+    [typed, { write: 'data/plots.geojson' }],
+  ])
+    expect
+      .soft((await run(...steps)).error, JSON.stringify(steps))
+      .toContain('name their coordinate system with "crs"');
+  const { crs } = geometry;
+  expect((await run({ read: { ...typed.read, crs } })).result).toEqual([{ geometry }]);
+  const near = { file: path, crs, within: '5km', fields: ['geometry'] };
+  expect((await run({ point: { lon: -0.13, lat: 51.5 } }, { spatialJoin: near })).result).toEqual([{ geometry }]);
 });
 
 test('a pole has no place in Web Mercator', () =>
