@@ -93,5 +93,5 @@ export function seriesLegend(series: ChartOptions['y']): Markup {
 }
 
 export function drawing(height: number, description: string, content: Markup): Markup {
-  return html`<div class="wide"><svg viewBox="0 0 ${WIDTH} ${height}" role="img" aria-label="${description}">${content}</svg></div>`;
+  return html`<svg viewBox="0 0 ${WIDTH} ${height}" role="img" aria-label="${description}">${content}</svg>`;
 }

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { invalid } from '../../values/data-error.ts';
 import { fieldReader } from '../../values/fields.ts';
 import type { Row, Value } from '../../values/value.ts';
 import { formatCount, type MakeBlock, noRecords, note, requireFields } from './block.ts';
@@ -27,8 +28,9 @@ const BOTTOM = 270;
 const RIGHT = WIDTH - 44;
 const MOST_DOTS = 60;
 const MOST_SPOTS = 2000;
+const MOST_RECORDS = 250_000;
 
-/** It keeps only the values that it draws, so it can take every record. */
+/** It keeps the values of every record, since none can be placed before the ends of the axis are known. */
 export function lineBlock(options: ChartOptions): MakeBlock {
   const readX = fieldReader(options.x);
   const fields = [options.x, ...options.y.map(([field]) => field)].map((name) => ({ name, read: fieldReader(name) }));
@@ -45,6 +47,10 @@ export function lineBlock(options: ChartOptions): MakeBlock {
         unseen = unseen.filter(({ read }) => rows.every((row) => read(row) === undefined));
         const placed = rows.filter((row) => (readX(row) ?? '') !== '');
         unplaced += rows.length - placed.length;
+        if (xs.length + placed.length > MOST_RECORDS)
+          throw invalid(
+            `a line takes at most ${formatCount(MOST_RECORDS)} records; "aggregate" or "sample" them first`,
+          );
         for (const row of placed) {
           xs.push(readX(row) ?? null);
           for (const { read, values } of series) values.push(read(row));
@@ -86,8 +92,8 @@ function drawLines(xs: readonly Value[], series: readonly Series[], { x, y }: Ch
       html`<path class="${tick === 0 ? 'axis' : 'grid'}" d="M${left} ${scale(tick)}H${RIGHT}"/><text class="tick end" x="${left - 8}" y="${scale(tick)}">${labels[index]}</text>`,
   );
   const below = axis.ticks.map(
-    ({ place, label }) =>
-      html`<path class="axis" d="M${place} ${BOTTOM}v5"/><text class="tick middle" x="${place}" y="${BOTTOM + 18}">${label}</text>`,
+    ({ place, label }, index) =>
+      html`<path class="axis" d="M${place} ${BOTTOM}v5"/><text class="tick middle${index % 2 === 1 && ' spare'}" x="${place}" y="${BOTTOM + 18}">${label}</text>`,
   );
   const name = html`<text class="tick middle" x="${(left + RIGHT) / 2}" y="${BOTTOM + 40}">${x}${axis.unit && ` (${axis.unit})`}</text>`;
   const lines = series.map((values, colour) => {
@@ -99,7 +105,7 @@ function drawLines(xs: readonly Value[], series: readonly Series[], { x, y }: Ch
   });
   const description = `Line chart of ${y.map(([, label]) => label).join(', ')} over ${x}`;
   const thinned = isDense && note(`${formatCount(xs.length)} records, drawn as the lowest and highest at each place.`);
-  return html`${seriesLegend(y)}${drawing(BOTTOM + 52, description, html`${grid}${below}${name}${lines}`)}${thinned}`;
+  return html`${seriesLegend(y)}<div class="lines">${drawing(BOTTOM + 52, description, html`${grid}${below}${name}${lines}`)}</div>${thinned}`;
 }
 
 /** A missing value breaks the line. A value between two breaks gets a dot, or nothing would show it. */

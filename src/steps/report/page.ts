@@ -30,9 +30,11 @@ th { border-bottom-color: var(--soft); }
 .number { text-align: right; font-variant-numeric: tabular-nums; }
 .legend { display: flex; flex-wrap: wrap; gap: .1rem 1.1rem; margin: 0 0 .5rem; padding: 0; list-style: none; }
 .legend i { display: inline-block; width: .8em; height: .8em; margin-right: .4em; border-radius: 2px; background: currentColor; print-color-adjust: exact; }
-svg { display: block; width: 100%; min-width: 560px; fill: currentColor; font-size: 13px; stroke-linejoin: round; stroke-linecap: round; }
+svg { display: block; width: 100%; fill: currentColor; font-size: 13px; stroke-linejoin: round; stroke-linecap: round; }
 svg text { fill: var(--ink); dominant-baseline: central; }
 svg .tick { fill: var(--soft); font-size: 12px; pointer-events: none; }
+.bars svg, .lines svg { overflow: visible; }
+.bars text { stroke: var(--page); stroke-width: 3; paint-order: stroke; }
 .middle { text-anchor: middle; }
 .end { text-anchor: end; }
 .grid { fill: none; stroke: var(--rule); }
@@ -46,10 +48,14 @@ svg .tick { fill: var(--soft); font-size: 12px; pointer-events: none; }
 .other { color: var(--soft); }
 ${[...'01234567'].map((index) => html`.c${index} { color: var(--c${index}); } `)}
 ${[...'01234'].map((index) => html`.s${index} { color: var(--s${index}); } `)}
+@media screen and (max-width: 600px) {
+  svg[viewBox] .tick { font-size: 22px; }
+  .lines { padding: 0 .5rem 0 1rem; }
+  .spare { display: none; }
+}
 @media print {
   main { max-width: none; padding: 0; }
   .wide { overflow: visible; }
-  svg { min-width: 0; }
   table { font-size: 8pt; }
   td { overflow-wrap: anywhere; }
 }

@@ -17,7 +17,7 @@ async function report(content, input, { title = 'Test', before = [], after = [] 
   return { error, result, page: existsSync(project.path(path)) ? project.read(path) : undefined };
 }
 
-test("users' text stays text everywhere, and the page has no script and makes no request", async () => {
+test("guarantee 9: users' text stays text everywhere, and the page has no script and makes no request", async () => {
   const name = '</title></svg><script src="//a.test/x">\'';
   const content = [
     { heading: '${{ row.name }}' },
@@ -56,6 +56,12 @@ test('a huge input makes a small page that says what it left out', async () => {
   const { page } = await report(figures.slice(0, 3), input);
   expect(page).toMatch(/first 1,000 of 12,000.*first 50 of 12,000.*12,000 records, drawn as/s);
   expect(page.length).toBeLessThan(200_000);
+});
+
+test('a line of more records than it may hold is refused with the fix', async () => {
+  const before = [{ clone: { count: 250_001, as: 'n' } }];
+  const { error } = await report([{ line: { x: 'n', y: 'n' } }], [{}], { before });
+  expect(error).toContain('block 1: a line takes at most 250,000 records; "aggregate" or "sample" them first');
 });
 
 test('one value, equal values and missing values draw without a hole in the numbers', async () => {
