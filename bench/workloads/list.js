@@ -3,6 +3,7 @@ import { invoice } from './invoice.js';
 import { jobs } from './jobs.js';
 import { manualResponse } from './manual-response.js';
 import { reload } from './reload.js';
+import { spatialJoin } from './spatial-join.js';
 import { startUp } from './start-up.js';
 import { table } from './table.js';
 
@@ -10,4 +11,4 @@ import { table } from './table.js';
  * A workload is `{ id, title, run }`. `run({ scratch, peers, seconds, rounds })` resolves to rows of the table,
  * and whatever it started is stopped for it.
  */
-export const workloads = [manualResponse, invoice, cachedToken, reload, startUp, jobs, table];
+export const workloads = [manualResponse, invoice, cachedToken, reload, startUp, jobs, table, spatialJoin];

@@ -62,7 +62,7 @@ export const report = defineStep({
             }
             const { folder, names } = splitPath(path.evaluate(run.scope, null));
             const name = [folder, ...names].join('/');
-            const draft = await run.services.files.draft(name);
+            const draft = await run.services.files.draft(name, run.deadline);
             run.stage(name, draft);
             await draft.write(page(top.render(run.scope), drawn));
             await draft.close();
