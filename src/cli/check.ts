@@ -22,6 +22,7 @@ export function check(options: Globals & { format?: 'text' | 'json' | 'github' }
       counted(revision.apis.size, 'API'),
       counted(endpoints, 'endpoint'),
       counted(revision.workspaces.size, 'workspace'),
+      ...(revision.automations.size > 0 ? [counted(revision.automations.size, 'automation')] : []),
     ];
     tell(`${contents.join(', ')}: ${problems.length === 0 ? 'no problems' : found}`);
   }

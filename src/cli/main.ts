@@ -124,7 +124,7 @@ program
 program
   .command('schema')
   .description('print the JSON Schemas of the YAML files, for editors')
-  .argument('[kind]', 'only that of one kind of file: config, api or workspace')
+  .argument('[kind]', 'only that of one kind of file: config, api, workspace or automation')
   .option('--out <dir>', 'write them into this folder instead, one file each')
   .action(lazily(async () => (await import('./schema.ts')).schema));
 

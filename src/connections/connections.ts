@@ -8,6 +8,7 @@ import { smtp } from './smtp/smtp.ts';
 import { mysql } from './sql/mysql/mysql.ts';
 import { postgres } from './sql/postgres/postgres.ts';
 import { sqlite } from './sql/sqlite/sqlite.ts';
+import { webhook } from './webhook.ts';
 
 export { literalCredentials } from './credentials.ts';
 
@@ -18,6 +19,7 @@ export const connectionKinds: readonly [ConnectionKind, ...ConnectionKind[]] = [
   sqlite,
   smtp,
   s3,
+  webhook,
 ];
 
 function specOf({ type, summary, options }: ConnectionKind) {

@@ -18,6 +18,9 @@ import { untilStopped } from './until-stopped.ts';
 /** The run takes these records for its own, and may change them. */
 export type Input = Row[] | AsyncIterable<Row[]>;
 
+/** The messages of a run, in order. Each record is JSON. */
+export type Emitted = [port: string, record: string][];
+
 export interface RunRequest {
   workspace: Runnable;
   /** Already bound to the workspace's parameters. */
@@ -34,6 +37,9 @@ export interface RunRequest {
   states?: Map<string, Row> | undefined;
   /** How many bytes of an answer to hold before streaming it, if not the usual. */
   hold?: number | undefined;
+  /** In an automation: the messages that inline steps read by name, and where `emit` puts its own. */
+  upstream?: Row | undefined;
+  emitted?: Emitted | undefined;
   /** The run whose `call` step this is. */
   parent?: Run;
 }
@@ -53,12 +59,13 @@ class RunScope implements Scope {
   /** In `respond`. */
   rows: readonly Row[] | undefined;
 
-  constructor(run: Run, { params, services }: RunRequest) {
+  constructor(run: Run, { params, services, upstream }: RunRequest) {
     this.#run = run;
     this.$clock = services.clock;
     this.params = params;
     this.vars = services.vars;
     this.server = services.server;
+    if (upstream) Object.assign(this, upstream);
   }
 
   get job(): Row {

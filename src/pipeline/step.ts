@@ -81,6 +81,8 @@ export interface Plan {
   gives?(owns: Ownership): Ownership;
   /** It cannot run in the serving process. */
   needsEngine?: boolean;
+  /** The port of an automation's action on which its records become messages. */
+  emits?: string;
   /** It must see every record, even when nothing downstream wants more. */
   effects?: boolean;
 }

@@ -41,7 +41,7 @@ export function addBundles(
 }
 
 function scriptsOf([path, file]: [string, ProjectFile]): string[] {
-  if (!path.startsWith('workspaces/')) return [];
+  if (!path.startsWith('workspaces/') && !path.startsWith('automations/')) return [];
   const paths =
     mentioned.get(file) ??
     [...String(file.bytes).matchAll(mention)].map(([, written = '']) => scriptPath(written, path));

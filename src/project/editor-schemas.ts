@@ -1,5 +1,7 @@
 import * as z from 'zod';
 import { apiSpec, endpointSpec, inputKeys } from '../apis/spec.ts';
+import { actionSpec, automationSpec, triggerKeys } from '../automations/spec.ts';
+import { triggerKinds } from '../automations/triggers/list.ts';
 import { parameterSpec } from '../pipeline/parameters.ts';
 import { keywordsSpec, schemaSpec } from '../pipeline/schemas.ts';
 import { steps } from '../steps/steps.ts';
@@ -15,15 +17,15 @@ const input = keywordsSpec(schemaSpec).extend({
     .describe(inputKeys.required.description ?? ''),
 });
 
-const step = z.strictObject({
-  ...Object.fromEntries(
-    steps.map(({ name, options, summary }) => [
+const keysFor = (kinds: readonly { name: string; options: z.ZodType; summary: string }[]) =>
+  Object.fromEntries(
+    kinds.map(({ name, options, summary }) => [
       name,
       (options.safeParse({}).success ? options.nullish() : options.optional()).describe(summary),
     ]),
-  ),
-  ...stepKeys,
-});
+  );
+
+const step = z.strictObject({ ...keysFor(steps), ...stepKeys });
 
 export interface FileKind {
   /** Names its schema in `.schemas/`, and its page of the reference. */
@@ -57,6 +59,12 @@ export const fileKinds: readonly FileKind[] = [
     files: 'workspaces/<repository>/<name>.yaml',
     summary: 'A pipeline of steps, and the parameters that it takes.',
     spec: workspaceSpec(parameterSpec.nullable(), step),
+  },
+  {
+    name: 'automation',
+    files: 'automations/<name>.yaml',
+    summary: 'Triggers, and the actions that their messages flow through.',
+    spec: automationSpec(z.strictObject({ ...keysFor(triggerKinds), ...triggerKeys }), actionSpec(step)),
   },
 ];
 

@@ -1,6 +1,9 @@
 import { builtInRoles } from '../access/rule.ts';
 import { type Api, type ApiDeclaration, declareApi, linkApi } from '../apis/api.ts';
 import type { Surroundings as ApiSurroundings } from '../apis/endpoint.ts';
+import type { Automation } from '../automations/automation.ts';
+import { linkAutomation } from '../automations/link.ts';
+import type { Surroundings as AutomationSurroundings } from '../automations/trigger.ts';
 import { hasExpression } from '../expression/template.ts';
 import { defaultQueue } from '../jobs/spec.ts';
 import { builtInFolders } from '../pipeline/files.ts';
@@ -48,6 +51,7 @@ export class Loader {
   readonly #schemas = new Map<string, SchemaSet | null>();
   readonly #workspaces = new Stage<Workspace | undefined>();
   readonly #apis = new Stage<Api | undefined>();
+  readonly #automations = new Stage<Automation | undefined>();
 
   constructor(environment?: string) {
     this.#environment = environment;
@@ -81,6 +85,7 @@ export class Loader {
     this.#declareWorkspaces(under('workspaces').filter(isDefinition), problems);
     this.#declareApis(under('apis').filter(isDefinition), problems);
     this.#link(problems);
+    const automations = this.#linkAutomations(under('automations').filter(isDefinition), problems);
 
     const ordered = orderProblems(problems);
     const apis = new Map([...this.#apis.results.values()].flatMap((api) => (api ? [[api.namespace, api]] : [])));
@@ -93,6 +98,8 @@ export class Loader {
           files,
           config,
           apis,
+          automations,
+          inline: inlineWorkspaces(automations),
           workspaces: new Map([...this.#workspaces.results.values()].flatMap((one) => (one ? [[one.name, one]] : []))),
         });
     return {
@@ -194,7 +201,25 @@ export class Loader {
     });
   }
 
-  #surroundings(ask: Ask): WorkspaceSurroundings & ApiSurroundings {
+  #linkAutomations(paths: string[], problems: Problem[]): Map<string, Automation> {
+    this.#automations.run(paths, problems, (path, ask, found) => {
+      const name = /^automations\/([\w-]+)\.ya?ml$/i.exec(path)?.[1];
+      const rule = 'an automation is kept as automations/<name>.yaml, with letters, digits, "_" and "-" in its name';
+      if (name === undefined) return void found.push(fileProblem(path, rule));
+      const at = this.#cursor(path, ask, found);
+      return at && linkAutomation(name, path, at, this.#surroundings(ask));
+    });
+    const automations = new Map<string, Automation>();
+    for (const [path, automation] of this.#automations.results) {
+      if (!automation) continue;
+      if (automations.has(automation.name))
+        problems.push(fileProblem(path, `another file is the automation "${automation.name}" too`));
+      automations.set(automation.name, automation);
+    }
+    return automations;
+  }
+
+  #surroundings(ask: Ask): WorkspaceSurroundings & ApiSurroundings & AutomationSurroundings {
     const list = (key: string) => ask(this.#settings, key)?.split('\n').filter(Boolean) ?? [];
     const isUnreadable = list('unreadable').length > 0;
     const find = <T>(at: Cursor, kind: string, table: Map<string, T | null>, name: string) => {
@@ -210,6 +235,7 @@ export class Loader {
       ...folders,
       names: { vars: isUnreadable ? 'any' : Object.fromEntries(list('vars').map((name) => [name, 'any'])) },
       workspace: (at) => find(at, 'workspace', this.#signatures, workspaceName(String(at.value))),
+      linked: (name) => ask(this.#workspaces.results, ask(this.#signatures, name)?.file ?? ''),
       schemas: (at, namespace) => find(at, 'namespace', this.#schemas, namespace),
       file: (path) => (ask(this.#versions, path) === undefined ? undefined : this.#files.get(path)?.bytes),
       connection(at, types) {
@@ -235,6 +261,11 @@ export class Loader {
       },
     };
   }
+}
+
+function inlineWorkspaces(automations: ReadonlyMap<string, Automation>): Map<string, Workspace> {
+  const actions = [...automations.values()].flatMap((automation) => [...automation.actions.values()]);
+  return new Map(actions.flatMap(({ isInline, workspace }) => (isInline ? [[workspace.name, workspace]] : [])));
 }
 
 function checkRule(at: Cursor, users: readonly string[], roles: readonly string[]): void {

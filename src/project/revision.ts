@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import { inspect } from 'node:util';
 import type { Api } from '../apis/api.ts';
 import type { Endpoint } from '../apis/endpoint.ts';
+import type { Automation } from '../automations/automation.ts';
 import { canonicalJson } from '../values/compare.ts';
 import { isRow } from '../values/value.ts';
 import type { Workspace } from '../workspaces/link.ts';
@@ -17,6 +18,9 @@ export interface Revision extends Pick<Snapshot, 'root' | 'files'> {
   /** By namespace. */
   apis: ReadonlyMap<string, Api>;
   workspaces: ReadonlyMap<string, Workspace>;
+  automations: ReadonlyMap<string, Automation>;
+  /** The `steps` of actions. Only their automations run them. */
+  inline: ReadonlyMap<string, Workspace>;
 }
 
 export const digest = (parts: readonly string[]) => hash('sha256', parts.join('\n'), 'hex').slice(0, 32);
@@ -27,10 +31,11 @@ export function workspaceName(written: string): string {
 }
 
 /** A workspace and all that it calls. */
-export function reachable({ workspaces }: Revision, name: string): Workspace[] {
+export function reachable({ workspaces, inline }: Revision, name: string): Workspace[] {
+  const find = (known: string) => workspaces.get(known) ?? inline.get(known);
   const names = new Set([name]);
-  for (const known of names) for (const called of workspaces.get(known)?.uses.workspaces ?? []) names.add(called);
-  return [...names].flatMap((known) => workspaces.get(known) ?? []);
+  for (const known of names) for (const called of find(known)?.uses.workspaces ?? []) names.add(called);
+  return [...names].flatMap((known) => find(known) ?? []);
 }
 
 export interface Needs {

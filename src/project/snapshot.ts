@@ -24,7 +24,7 @@ export interface Snapshot {
 }
 
 export const configNames = ['flow.config.yaml', 'flow.config.yml'];
-export const definitionFolders = ['apis', 'workspaces'];
+export const definitionFolders = ['apis', 'workspaces', 'automations'];
 export const projectFolders = [...definitionFolders, 'resources'];
 
 export function stampOf({ ino, size, mtimeMs, ctimeMs }: Stats): string {

@@ -64,10 +64,16 @@ function reportEndpoint({ key, method, path, spec, status, settings }: Endpoint,
   };
 }
 
-/** The workspaces that no endpoint reaches, even through `call`. */
+/** The workspaces that no endpoint or action reaches, even through `call`. A computed `run` reaches its repository. */
 export function unusedWorkspaces(revision: Revision): string[] {
   const endpoints = [...revision.apis.values()].flatMap((api) => api.endpoints);
   const assigned = new Set(endpoints.flatMap(({ workspace }) => workspace?.name ?? []));
+  const actions = [...revision.automations.values()].flatMap((automation) => [...automation.actions.values()]);
+  for (const { workspace, computed } of actions) {
+    assigned.add(workspace.name);
+    const repository = `${workspace.name.split('/')[0]}/`;
+    for (const name of computed ? revision.workspaces.keys() : []) if (name.startsWith(repository)) assigned.add(name);
+  }
   const used = new Set([...assigned].flatMap((name) => reachable(revision, name)));
   return [...revision.workspaces].flatMap(([name, workspace]) => (used.has(workspace) ? [] : name)).sort();
 }

@@ -3,6 +3,7 @@ import { RateLimits } from '../access/rate-limits.ts';
 import { ResponseCache } from '../apis/cache.ts';
 import type { Host } from '../apis/call.ts';
 import type { Endpoint } from '../apis/endpoint.ts';
+import type { Conductor } from '../automations/conductor.ts';
 import type { Log } from '../pipeline/services.ts';
 import type { Settings } from '../project/config-spec.ts';
 import { fingerprint, type Revision } from '../project/revision.ts';
@@ -16,6 +17,7 @@ export interface Runtime extends Host {
   revision: Revision;
   settings: Settings;
   appliedAt: number;
+  conductor: Conductor;
 }
 
 /** Makes the runtimes of one server. They share what must outlive a revision. */
@@ -46,6 +48,7 @@ export class Runtimes {
       cache: this.#cache,
       runs: this.#runs,
       work: makeWork(revision, services.files, durable),
+      conductor: durable.conductor,
       checkResponses: settings.server.checkResponses,
       publicUrl: settings.server.url,
       fingerprint(endpoint) {

@@ -1,6 +1,9 @@
+import type { Loader } from '../project/load.ts';
 import type { Revision } from '../project/revision.ts';
 import type { Snapshot } from '../project/snapshot.ts';
+import { headline } from '../source/problem.ts';
 import type { StoredRevision } from '../store/store.ts';
+import { DataError } from '../values/data-error.ts';
 
 export function toStored({ id, files }: Revision): StoredRevision {
   const stored = [...files].map(([path, { version, location, size, bytes }]) => ({
@@ -20,4 +23,12 @@ export function toSnapshot({ files }: StoredRevision, root: string): Snapshot {
     return [path, { ...file, bytes: held, stamp: file.version, readAt: 0 }] as const;
   });
   return { root, files: new Map(entries), problems: [] };
+}
+
+/** `stored` is what the store has under `id`. */
+export function loadStored(loader: Loader, id: string, stored: StoredRevision | undefined, root: string): Revision {
+  if (!stored) throw new DataError('notFound', `revision ${id} is no longer in the store`);
+  const { revision, problems } = loader.load(toSnapshot(stored, root));
+  if (!revision) throw new DataError('failed', `revision ${id} does not load: ${problems.map(headline)[0]}`);
+  return revision;
 }

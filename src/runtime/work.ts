@@ -1,5 +1,6 @@
 import { hostname } from 'node:os';
 import type { Work } from '../apis/call.ts';
+import type { Conductor } from '../automations/conductor.ts';
 import type { Jobs } from '../jobs/job.ts';
 import type { Files } from '../pipeline/files.ts';
 import { andThen, type Maybe } from '../pipeline/flow.ts';
@@ -13,6 +14,7 @@ import { type Packed, pack } from './payload.ts';
 export interface Durable {
   store: Store;
   jobs: Jobs;
+  conductor: Conductor;
   /** Waits, if need be, until the store has the revision. */
   keep(revision: Revision): Maybe<void>;
   /** Whether one more failure may be recorded just now. */

@@ -101,6 +101,7 @@ export function makeApp(reconciler: Reconciler, traffic: Traffic, log: ServerLog
     .on('ALL', ['/fmeapiv4/*', '/fmerest/v3/*', '/fmeinfo/*', '/metrics'], management)
     .get('/docs/*', serve(lazily(async () => (await import('./documentation.ts')).documentation)))
     .all('/mcp/:namespace', serve(lazily(async () => (await import('./mcp.ts')).mcp)))
+    .all('/hooks/:automation/:trigger', serve(lazily(async () => (await import('./hooks.ts')).hooks)))
     .get('/healthz', (context) => context.json({ status: 'ok' }))
     .get('/readyz', (context) =>
       traffic.isDraining ? context.json({ status: 'stopping' }, 503) : context.json({ status: 'ok' }),

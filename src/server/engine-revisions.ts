@@ -9,7 +9,7 @@ import type { Revision } from '../project/revision.ts';
 import { Connections } from '../runtime/connections.ts';
 import { makeServices } from '../runtime/services.ts';
 import { resolveSettings } from '../runtime/settings.ts';
-import { toSnapshot } from '../runtime/stored-revision.ts';
+import { loadStored } from '../runtime/stored-revision.ts';
 import { headline } from '../source/problem.ts';
 import { DataError } from '../values/data-error.ts';
 import { ask, type Greeting } from './engine-talk.ts';
@@ -50,10 +50,7 @@ export class EngineRevisions {
   async #fetch(id: string, context: JobContext): Promise<Prepared> {
     try {
       const { stored, root } = await ask(context, 'revision', id);
-      if (!stored) throw new DataError('notFound', `revision ${id} is no longer in the store`);
-      const { revision, problems } = this.#loader.load(toSnapshot(stored, root));
-      if (!revision) throw new DataError('failed', `revision ${id} does not load: ${problems.map(headline)[0]}`);
-      const prepared = this.#prepare(revision);
+      const prepared = this.#prepare(loadStored(this.#loader, id, stored, root));
       this.#known.set(id, prepared);
       return prepared;
     } catch (error) {

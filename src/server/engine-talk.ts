@@ -1,4 +1,5 @@
 import type { JobContext } from '../jobs/job.ts';
+import type { Emitted } from '../pipeline/run.ts';
 import type { SelfAccess } from '../runtime/local-server.ts';
 import type { StoredRevision } from '../store/store.ts';
 
@@ -15,6 +16,8 @@ export interface Answers {
   revision(id: string): Promise<{ stored: StoredRevision | undefined; root: string }>;
   /** What a workspace remembers, as JSON. */
   state(workspace: string): Promise<string | undefined>;
+  /** The messages that inline steps read, as JSON. It is asked with `<run> <message> <action>`. */
+  messages(task: string): Promise<string>;
 }
 
 export function ask<Topic extends keyof Answers>(context: JobContext, topic: Topic, subject: string) {
@@ -32,4 +35,7 @@ export function answering(answers: Answers): (question: unknown) => Promise<unkn
 export type Effects = {
   /** What each workspace now remembers. */
   states?: Record<string, string>;
+  /** In an automation: the messages of a job that succeeded, or why it failed. */
+  emitted?: Emitted;
+  error?: { code: string; message: string; step: string | null };
 };

@@ -24,6 +24,7 @@ import { parseJson, toJson } from '../values/json.ts';
 import type { Row } from '../values/value.ts';
 import { EngineRevisions, type Prepared } from './engine-revisions.ts';
 import { ask, type Effects, type Greeting } from './engine-talk.ts';
+import { type Brief, briefOf } from './job-messages.ts';
 
 /** A larger result goes to disk from the engine, not through the server's memory. */
 const INLINE_RESULT = 256 * 1024;
@@ -43,9 +44,14 @@ export function executor(greeting: Greeting): Execute {
   const blobs = folderBlobs(greeting.storeFolder);
   return (job, context) =>
     andThen(revisions.get(job.revision, context), (prepared) => {
-      const { remembering } = needsOf(prepared.revision, `${job.repository}/${job.workspace}`);
+      const name = `${job.repository}/${job.workspace}`;
+      const { remembering } = needsOf(prepared.revision, name);
       const states = remembering.length > 0 ? recall(remembering, context) : undefined;
-      return andThen(states, (recalled) => execute(job, context, prepared, recalled, blobs));
+      return andThen(states, (recalled) =>
+        andThen(briefOf(job, prepared.revision.inline.has(name), context), (brief) =>
+          execute(job, context, prepared, recalled, blobs, brief),
+        ),
+      );
     });
 }
 
@@ -60,12 +66,14 @@ function execute(
   prepared: Prepared,
   states: Map<string, Row> | undefined,
   blobs: Blobs,
+  brief: Brief | undefined,
 ): Maybe<Report> {
   const { revision, settings, services: shared, secrets } = prepared;
-  const workspace = revision.workspaces.get(`${job.repository}/${job.workspace}`);
+  const name = `${job.repository}/${job.workspace}`;
+  const workspace = revision.workspaces.get(name) ?? revision.inline.get(name);
   if (!workspace) throw new Error(`revision ${revision.id} has no workspace ${job.repository}/${job.workspace}`);
   const log: Log = { write: (level, message) => context.log(level, redact(message, secrets)) };
-  const { input, files, format } = unpack(job.payload, shared.files, blobs, shared.limits);
+  const { input, files, format } = unpack(brief ? null : job.payload, shared.files, blobs, shared.limits);
   const scripts = scriptProcesses(revision.root, { memory: context.memory, onUsage: (usage) => context.add(usage) });
   const services = { ...shared, log, files, scripts };
   const deadline = new Deadline(NO_TIMEOUT, context.charge);
@@ -78,7 +86,9 @@ function execute(
   const run = new Run({
     workspace,
     params,
-    input,
+    input: brief?.input ?? input,
+    upstream: brief?.upstream,
+    emitted: brief?.emitted,
     services,
     deadline,
     states,
@@ -102,7 +112,9 @@ function execute(
     const statusMessage = failure ? redact(failure.describe(), secrets) : 'The workspace ran to its end.';
     if (failure) log.write('error', [statusMessage, ...Object.values(failure.trace())].join('\n'));
     const remembered = !failure && states && [...states].map(([name, state]) => [name, toJson(state)]);
-    const effects: Effects | undefined = remembered ? { states: Object.fromEntries(remembered) } : undefined;
+    let effects: Effects | undefined = remembered ? { states: Object.fromEntries(remembered) } : undefined;
+    if (failure) effects = { error: { code: failure.code, message: statusMessage, step: failure.site?.step ?? null } };
+    else if (brief?.emitted?.length) effects = { ...effects, emitted: brief.emitted };
     return {
       status: failure ? 'failure' : 'success',
       statusMessage,
@@ -118,6 +130,7 @@ function execute(
     return andThen(toResult({ ok: false, failure }), (result) => report(failure, 0, result));
   }
 
+  if (brief?.refusal) return fail(brief.refusal);
   return andThen(run.start(), (outcome) => {
     if (!outcome.ok) return fail(outcome.failure);
     const { content } = outcome.answer;

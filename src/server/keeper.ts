@@ -1,18 +1,23 @@
 import { purgeAfter } from '../apis/answerer.ts';
 import { resultOfUnfinished } from '../apis/queued.ts';
+import { logFields } from '../automations/automation.ts';
+import { type Clock, systemClock } from '../automations/clock.ts';
+import { Conductor } from '../automations/conductor.ts';
 import { Dispatcher } from '../jobs/dispatcher.ts';
 import type { Ended, OnEnd } from '../jobs/job.ts';
-import type { Maybe } from '../pipeline/flow.ts';
+import { andThen, type Maybe } from '../pipeline/flow.ts';
 import type { Revision } from '../project/revision.ts';
 import type { Snapshot } from '../project/snapshot.ts';
 import { builtFile } from '../runtime/built-file.ts';
+import { projectFolders } from '../runtime/folders.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import type { Environment } from '../runtime/settings.ts';
 import { stateEntries, stateSpace } from '../runtime/state.ts';
 import { toSnapshot, toStored } from '../runtime/stored-revision.ts';
 import type { Durable } from '../runtime/work.ts';
 import { openStore } from '../store/open.ts';
-import { messageOf } from '../values/data-error.ts';
+import { DataError, messageOf } from '../values/data-error.ts';
+import { Editions } from './editions.ts';
 import { answering, type Effects, type Greeting } from './engine-talk.ts';
 import { lateStore } from './late-store.ts';
 import type { ServerLog } from './log.ts';
@@ -25,6 +30,7 @@ const MINUTE = 60_000;
 export class Keeper implements Durable {
   readonly store: ReturnType<typeof lateStore>;
   readonly jobs: Dispatcher;
+  readonly conductor: Conductor;
   readonly #log: ServerLog;
   /** The revisions known to be in the store, or on their way. */
   readonly #kept = new Map<string, Maybe<void>>();
@@ -35,7 +41,13 @@ export class Keeper implements Durable {
   #lastFault = '';
   #config: string | undefined;
 
-  constructor(storeFolder: string, variables: Environment, log: ServerLog, greeting: () => Greeting) {
+  constructor(
+    storeFolder: string,
+    variables: Environment,
+    log: ServerLog,
+    greeting: () => Greeting,
+    clock: Clock = systemClock,
+  ) {
     this.#log = log;
     const store = lateStore(storeFolder, () =>
       openStore(storeFolder, { worker: builtFile('store-worker'), exclusive: true }),
@@ -51,7 +63,28 @@ export class Keeper implements Durable {
       answer: answering({
         revision: async (id) => ({ stored: await store.revision(id), root: this.#runtime?.revision.root ?? '' }),
         state: (workspace) => store.entry(stateSpace, workspace),
+        messages: (task) => {
+          const [run = '', message = '', action = ''] = task.split(' ');
+          return this.conductor.messagesOf(run, { message, action });
+        },
       }),
+    });
+    const runtime = () => {
+      if (!this.#runtime) throw new DataError('unavailable', 'the server is starting', { status: 503 });
+      return this.#runtime;
+    };
+    const keep = (revision: Revision) => this.keep(revision);
+    const editions = new Editions({ store, variables, environment: greeting().environment, runtime, keep });
+    this.conductor = new Conductor({
+      store,
+      log,
+      clock,
+      jobs: this.jobs,
+      current: () => editions.current(),
+      edition: (id) => editions.get(id),
+      locate: (path) => projectFolders(runtime().revision, runtime().settings).locate(path, true),
+      keep: () => runtime().settings.history.keep,
+      mostHops: () => runtime().settings.limits.triggerHops,
     });
   }
 
@@ -66,6 +99,7 @@ export class Keeper implements Durable {
       this.#report(error);
     });
     this.keep(revision)?.catch((error) => this.#report(error));
+    this.conductor.follow();
 
     const { keep } = settings.history;
     if (Date.now() - this.#tidiedAt < Math.min(keep / 2, MINUTE)) return;
@@ -124,19 +158,27 @@ export class Keeper implements Durable {
 
   #onEnd(ended: Ended): ReturnType<OnEnd> {
     const { job, ending, result } = ended;
-    const { states = {} }: Effects = ended.effects === undefined ? {} : JSON.parse(ended.effects);
+    const { states = {}, emitted = [], error }: Effects = ended.effects === undefined ? {} : JSON.parse(ended.effects);
     if (job.ticket && !result) ending.result = resultOfUnfinished(ended);
     if (ending.status === 'failure') {
       const api = job.sourceType === 'dataVirtualization' ? { api: job.sourceID, endpoint: job.description } : null;
-      this.#log.write('error', `job ${job.id} failed: ${ending.statusMessage}`, { job: job.id, ...api });
+      const source = job.run === undefined ? api : logFields(job.sourceID ?? '');
+      this.#log.write('error', `job ${job.id} failed: ${ending.statusMessage}`, { job: job.id, ...source });
     }
     // Its caller may have left, or never have waited, so a write purges here.
     const isWrite = result && result.status < 400 && !/^(?:GET|HEAD) /.test(job.description);
-    if (ended.effects === undefined && !isWrite) return undefined;
-    return {
-      entries: stateEntries(Object.entries(states)),
-      committed: () => isWrite && this.#purge(job.sourceID, job.description),
-    };
+    const following = this.conductor.concerns(ended)
+      ? this.conductor.onEnd({ job, ending, emitted, error })
+      : undefined;
+    if (ended.effects === undefined && !isWrite && !following) return undefined;
+    return andThen(following, (move) => ({
+      add: move?.add,
+      entries: [...stateEntries(Object.entries(states)), ...(move?.entries ?? [])],
+      committed: () => {
+        move?.committed();
+        if (isWrite) this.#purge(job.sourceID, job.description);
+      },
+    }));
   }
 
   #purge(namespace: string | null, key: string): void {

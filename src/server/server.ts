@@ -6,6 +6,7 @@ import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { getRequestListener } from '@hono/node-server';
 import { problem } from '../apis/problem-document.ts';
+import type { Clock } from '../automations/clock.ts';
 import { ApiLog } from '../management/api-log.ts';
 import { RequestMetrics } from '../management/request-metrics.ts';
 import { scan } from '../project/scan.ts';
@@ -30,6 +31,8 @@ export interface ServerOptions {
   host?: string | undefined;
   port?: number | undefined;
   log: ServerLog;
+  /** The time as triggers see it, if not the system's. */
+  clock?: Clock;
 }
 
 export interface Server {
@@ -61,6 +64,7 @@ export async function startServer({
   environment,
   variables,
   log,
+  clock,
   ...address
 }: ServerOptions): Promise<Server> {
   const reconciler = new Reconciler(environment, variables, log);
@@ -68,7 +72,7 @@ export async function startServer({
   const sound = reconciler.consider(snapshot, true);
   const storeFolder = resolve(snapshot.root, reconciler.store);
   const self = { url: '', secret: randomBytes(32).toString('base64url') };
-  const keeper = new Keeper(storeFolder, variables, log, () => ({ storeFolder, environment, self }));
+  const keeper = new Keeper(storeFolder, variables, log, () => ({ storeFolder, environment, self }), clock);
   // The store opens while the server starts to listen. One that is only away leaves the endpoints that need none.
   const opening = sound || existsSync(storeFolder) ? keeper.store.open().then(() => {}, refusalOf) : undefined;
   const refuse = async (error: StartError) => {
@@ -140,8 +144,9 @@ export async function startServer({
     const cutOff = setTimeout(() => http.closeAllConnections(), grace);
     // A request that waits for a job needs the engines, and a job may call this server.
     const lastCall = sleep(Math.max(0, grace - HAND_BACK), undefined, { ref: false });
-    await Promise.all([watcher.close(), Promise.race([drained, lastCall])]);
+    await Promise.all([watcher.close(), keeper.conductor.stopWatching(), Promise.race([drained, lastCall])]);
     await keeper.jobs.stop(Math.max(0, end - HAND_BACK - Date.now()));
+    await keeper.conductor.runs.stop();
     const sweep = setInterval(() => http.closeIdleConnections(), 20);
     await once(http.close(), 'close');
     clearInterval(sweep);

@@ -5,6 +5,7 @@ import { clone } from './clone.ts';
 import { compare } from './compare.ts';
 import { create } from './create.ts';
 import { dedupe } from './dedupe.ts';
+import { emit } from './emit.ts';
 import { fail } from './fail.ts';
 import { filter } from './filter.ts';
 import { flatten } from './flatten.ts';
@@ -56,6 +57,7 @@ export const steps: readonly Step[] = [
   call,
   script,
   report,
+  emit,
   respond,
   log,
   fail,

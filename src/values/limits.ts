@@ -15,6 +15,8 @@ export const limitsSpec = z.strictObject({
   callDepth: count.max(200).default(32).describe('Workspaces that call one another.'),
   pages: count.default(100_000).describe('Pages that `http` follows for one record.'),
   queuedJobs: count.default(1_000_000).describe('Jobs that wait for an engine.'),
+  messages: count.default(100_000).describe('Messages that one job emits.'),
+  triggerHops: count.default(100).describe('Runs of automations that set one another off through `job` triggers.'),
   jobLog: size.prefault('10MB').describe('The log of one job.'),
   runs: count.default(1024).describe('Runs that answer requests at one time.'),
   cache: size.prefault('256MB').describe('The response cache. One answer may take an eighth of it.'),

@@ -19,6 +19,8 @@ export interface Surroundings extends Folders, Pick<Linker, 'workspace' | 'schem
 }
 
 export interface Workspace extends Declaration, Runnable {
+  /** The ports of its `emit` steps. */
+  emits: ReadonlySet<string>;
   /** What its result depends on, besides its own file, its input and `vars`. */
   uses: {
     workspaces: Set<string>;
@@ -76,7 +78,8 @@ export function linkWorkspace(declaration: Declaration, at: Cursor, around: Surr
     parts.push(readStep(last.at.holding({ respond: {} }), linker));
   }
   const graph = wire(parts);
-  return graph && { ...declaration, graph, uses };
+  const emits = new Set(parts.flatMap(({ plan }) => plan?.emits ?? []));
+  return graph && { ...declaration, graph, uses, emits };
 }
 
 function readStep(at: Cursor, linker: Omit<Linker, 'at'>): Part {

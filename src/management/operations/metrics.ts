@@ -1,4 +1,5 @@
 import type { EngineState, QueueState } from '../../jobs/job.ts';
+import type { Runtime } from '../../runtime/runtime.ts';
 import { durationBounds, type RequestCounts } from '../request-metrics.ts';
 import { type Context, operation } from './operation.ts';
 
@@ -78,6 +79,28 @@ function engineFamilies(engines: EngineState[]): string[] {
   ];
 }
 
+function automationFamilies({ revision, conductor }: Runtime): string[] {
+  const all = [...revision.automations.keys()].map((automation) => ({
+    automation,
+    ...(conductor.runs.counts.get(automation) ?? { success: 0, failure: 0, unhandled: 0 }),
+  }));
+  const ended = all.flatMap(({ automation, success, failure }) =>
+    Object.entries({ success, failure }).map(([status, count]): Sample => [{ automation, status }, count]),
+  );
+  const unhandled = all.map(({ automation, unhandled }): Sample => [{ automation }, unhandled]);
+  return all.length === 0
+    ? []
+    : [
+        family('millrace_automation_runs_total', 'counter', 'Runs of automations that have ended.', ended),
+        family(
+          'millrace_automation_unhandled_failures_total',
+          'counter',
+          'Failed jobs that no action took up.',
+          unhandled,
+        ),
+      ];
+}
+
 function processFamilies(): string[] {
   const { user, system } = process.cpuUsage();
   const { rss, heapUsed } = process.memoryUsage();
@@ -112,6 +135,7 @@ export const scrape = operation('viewer', ({ runtime, server }: Context) => {
     ),
     ...queueFamilies(work.jobs.queues()),
     ...engineFamilies(work.jobs.engines()),
+    ...automationFamilies(runtime),
     ...processFamilies(),
   ].join('');
 });

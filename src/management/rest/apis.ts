@@ -30,14 +30,14 @@ const apiShape = z
   })
   .meta({ id: 'Api' });
 
-const logShape = z.object({
+export const logShape = z.object({
   items: z.array(valuesByName).describe('Oldest first. Each has `time`, `level` and `message`.'),
   next: z.string().describe('Send it as `after` for the lines that follow.'),
 });
 
 const part = z.string().optional().describe('A part of it, in any letter case.');
 const namespace = z.string();
-const logPaging = {
+export const logPaging = {
   limit: paging.limit,
   after: z.string().regex(logPlace).optional().describe('The `next` of an earlier answer. Default: the latest lines.'),
 };

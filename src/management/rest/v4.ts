@@ -1,4 +1,5 @@
 import { apiCalls } from './apis.ts';
+import { automationCalls } from './automations.ts';
 import { defineCall, json, type RestCall } from './definition.ts';
 import { valuesByName } from './job-shapes.ts';
 import { jobCalls } from './jobs.ts';
@@ -14,6 +15,7 @@ export const v4Calls: readonly RestCall[] = [
   ...jobCalls,
   ...workspaceCalls,
   ...apiCalls,
+  ...automationCalls,
   ...resourceCalls,
   ...serverCalls,
   defineCall('GET /openapi.json', {
