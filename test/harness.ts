@@ -119,13 +119,14 @@ function client(url) {
 }
 
 /** Serves files, or a project, in this process and on a real socket, until the test ends. */
-export async function serve(files, { variables = {}, environment, directory } = {}) {
+export async function serve(files, { variables = {}, environment, directory, clock } = {}) {
   const project = files.root ? files : makeProject(files);
   let output = '';
   const log = new ServerLog({ write: (lines) => (output += lines) });
   const server = await startServer({
     directory: directory ?? project.root,
     environment,
+    clock,
     variables: { MILLRACE_ADMIN_TOKEN: adminToken, ...variables },
     port: 0,
     log,

@@ -1,5 +1,6 @@
 import { cachedToken } from './cached-token.js';
 import { invoice } from './invoice.js';
+import { invoiceFlow } from './invoice-flow.js';
 import { jobs } from './jobs.js';
 import { manualResponse } from './manual-response.js';
 import { reload } from './reload.js';
@@ -11,4 +12,4 @@ import { table } from './table.js';
  * A workload is `{ id, title, run }`. `run({ scratch, peers, seconds, rounds })` resolves to rows of the table,
  * and whatever it started is stopped for it.
  */
-export const workloads = [manualResponse, invoice, cachedToken, reload, startUp, jobs, table, spatialJoin];
+export const workloads = [manualResponse, invoice, cachedToken, reload, startUp, jobs, table, invoiceFlow, spatialJoin];

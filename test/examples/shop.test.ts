@@ -1,24 +1,14 @@
-import { cpSync, existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { asAdmin, makeProject, repository, serve } from './harness.ts';
-
-/** A copy, so that a test may edit it and leaves no store in the repository. */
-function example() {
-  const project = makeProject();
-  for (const name of ['flow.config.yaml', 'apis', 'workspaces', 'resources', 'automations', 'streams']) {
-    if (existsSync(join(repository, name))) cpSync(join(repository, name), project.path(name), { recursive: true });
-  }
-  return project;
-}
+import { asAdmin, serve } from '../harness.ts';
+import { copyExample } from './example.ts';
 
 test('the example has no problem, in any environment', () => {
-  const { load } = example();
+  const { load } = copyExample();
   expect([...load().problems, ...load('production').problems]).toEqual([]);
 });
 
 test('the shop answers as its schemas say', async () => {
-  const project = example();
+  const project = copyExample();
   project.write({
     'flow.config.yaml': project.read('flow.config.yaml').replace(/^server:/m, '$&\n  checkResponses: true'),
   });
@@ -38,7 +28,7 @@ test('the shop answers as its schemas say', async () => {
 });
 
 test('editing a workspace changes a cached answer, with no restart', async () => {
-  const { request, read, edit } = await serve(example());
+  const { request, read, edit } = await serve(copyExample());
   const prices = async () => (await request('/api/shop/items')).json.map(({ price }) => price);
   const before = await prices();
   const file = 'workspaces/shop/listItems.yaml';
