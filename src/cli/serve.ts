@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import boom from 'sonic-boom';
 import type { Revision } from '../project/revision.ts';
-import { ServerLog } from '../server/log.ts';
+import { ServerLog, type Sink } from '../server/log.ts';
 import { StartError, startServer } from '../server/server.ts';
 import { Failure, type Globals } from './command.ts';
 import { projectDirectory } from './project.ts';
@@ -13,9 +13,15 @@ const LISTED_ENDPOINTS = 20;
 
 export async function serve(options: Globals & { port?: number; host?: string }): Promise<void> {
   const { stderr } = process;
-  const sink = new boom.SonicBoom({ fd: stderr.fd, maxLength: UNREAD_LOG, maxWrite: 2 ** 16 }).on('error', () => {});
+  const sink = new boom.SonicBoom({
+    fd: stderr.fd,
+    maxLength: UNREAD_LOG,
+    maxWrite: 2 ** 21,
+    contentMode: 'buffer',
+  }).on('error', () => {});
   const isForPeople = stderr.isTTY && !options.json;
-  const log = new ServerLog(sink, { isForPeople, hasColours: isForPeople && stderr.hasColors() });
+  // Its types know only text, though in this mode it takes only bytes.
+  const log = new ServerLog(sink as unknown as Sink, { isForPeople, hasColours: isForPeople && stderr.hasColors() });
   const flush = () => {
     log.flush();
     sink.end();

@@ -25,7 +25,7 @@ export async function logFiles(folder: string): Promise<number[]> {
 export class ApiLog {
   readonly folder: string;
   readonly #bounds: LogBounds;
-  #waiting: string[] = [];
+  #waiting: Buffer[] = [];
   #backlog = 0;
   #writing: Promise<void> | undefined;
   #file: { number: number; size: number } | undefined;
@@ -37,8 +37,8 @@ export class ApiLog {
   }
 
   /** Takes whole lines of JSON. It never waits or throws: what the disk cannot take is dropped. */
-  write(lines: string): void {
-    if (lines === '' || this.#backlog > BACKLOG || performance.now() < this.#pausedUntil) return;
+  write(lines: Buffer): void {
+    if (lines.length === 0 || this.#backlog > BACKLOG || performance.now() < this.#pausedUntil) return;
     this.#waiting.push(lines);
     this.#backlog += lines.length;
     this.#writing ??= this.#drain();
@@ -54,7 +54,7 @@ export class ApiLog {
     try {
       do {
         this.#file = await this.#fileWithRoom();
-        const bytes = Buffer.from(this.#take(this.#bounds.fileBytes - this.#file.size));
+        const bytes = this.#take(this.#bounds.fileBytes - this.#file.size);
         await appendFile(logFile(this.folder, this.#file.number), bytes, { mode: 0o600 });
         this.#file.size += bytes.length;
       } while (this.#waiting.length > 0);
@@ -67,14 +67,14 @@ export class ApiLog {
   }
 
   /** At least one piece, and the others that start within `room`. */
-  #take(room: number): string {
+  #take(room: number): Buffer {
     let length = 0;
     const full = this.#waiting.findIndex((piece) => {
       length += piece.length;
       return length >= room;
     });
     this.#backlog -= length;
-    return this.#waiting.splice(0, full < 0 ? Infinity : full + 1).join('');
+    return Buffer.concat(this.#waiting.splice(0, full < 0 ? Infinity : full + 1));
   }
 
   async #fileWithRoom(): Promise<{ number: number; size: number }> {

@@ -10,10 +10,13 @@ import type { Row } from '../values/value.ts';
 type Level = Parameters<Log['write']>[0];
 
 export interface Sink {
-  write(text: string): void;
+  write(bytes: Buffer): void;
 }
 
-const FLUSH_BYTES = 32_768;
+/** Lines leave the heap in small pieces, which spares the garbage collector, and the process in large ones. */
+const PIECE = 16_384;
+const FLUSH_PIECES = 64;
+const NEEDS_ESCAPE = /[^ !#-[\]-~]/;
 const FLUSH_AFTER = 50;
 const LISTED_CHANGES = 20;
 const REMEMBERED_SECRETS = 1000;
@@ -27,6 +30,7 @@ export class ServerLog implements Log {
   readonly #hasColours: boolean;
   #secrets: string[] = [];
   #pending = '';
+  #pieces: Buffer[] = [];
   /** For a person; `#pending` is then for the archive alone. */
   #shown = '';
   #archive: Sink | undefined;
@@ -77,7 +81,7 @@ export class ServerLog implements Log {
     const api = endpoint ? `,"api":"${endpoint.namespace}"` : '';
     const more = (user ? `,"user":${JSON.stringify(user.name)}` : '') + (cut ? ',"cutOff":true' : '');
     this.#add(
-      `{"time":"${this.#now()}","level":"info","message":"request"${api},"method":"${method}","path":${JSON.stringify(path)},"status":${status},"ms":${ms}${more}}\n`,
+      `{"time":"${this.#now()}","level":"info","message":"request"${api},"method":"${method}","path":${NEEDS_ESCAPE.test(path) ? JSON.stringify(path) : `"${path}"`},"status":${status},"ms":${ms}${more}}\n`,
     );
   }
 
@@ -106,9 +110,10 @@ export class ServerLog implements Log {
   flush(): void {
     clearTimeout(this.#timer);
     this.#timer = undefined;
-    const text = this.isForPeople ? this.#shown : this.#pending;
-    if (text !== '') this.#sink.write(text);
-    if (this.#pending !== '') this.#archive?.write(this.#pending);
+    const lines = Buffer.concat([...this.#pieces.splice(0), Buffer.from(this.#pending)]);
+    const output = this.isForPeople ? Buffer.from(this.#shown) : lines;
+    if (output.length > 0) this.#sink.write(output);
+    if (lines.length > 0) this.#archive?.write(lines);
     this.#pending = this.#shown = '';
   }
 
@@ -127,8 +132,11 @@ export class ServerLog implements Log {
 
   #add(line: string): void {
     this.#pending += line;
-    if (this.#pending.length >= FLUSH_BYTES) this.flush();
-    else this.#timer ??= setTimeout(() => this.flush(), FLUSH_AFTER).unref();
+    this.#timer ??= setTimeout(() => this.flush(), FLUSH_AFTER).unref();
+    if (this.#pending.length < PIECE) return;
+    this.#pieces.push(Buffer.from(this.#pending));
+    this.#pending = '';
+    if (this.#pieces.length >= FLUSH_PIECES) this.flush();
   }
 
   #now(): string {

@@ -9,7 +9,7 @@ const numbers = ({ items }) => items.map(({ n }) => n);
 
 async function written(root, from, to) {
   const log = new ApiLog(root, { fileBytes: 200, files: 3 });
-  for (let n = from; n < to; n++) log.write(line(n));
+  for (let n = from; n < to; n++) log.write(Buffer.from(line(n)));
   await log.close();
   return log.folder;
 }
