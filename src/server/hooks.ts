@@ -43,7 +43,8 @@ export const hooks: Route = async (call, runtime, context) => {
     const body = readBody(bytes, header('content-type') ?? '', limits.nesting);
     const message = { headers: Object.fromEntries(headers), query: fieldsOf(call.search), body };
     const firing = { automation, trigger, message, user: call.user?.name };
-    const id = hook.identify?.(message) ?? verifier?.deliveryOf(header, body) ?? header('idempotency-key');
+    const id =
+      fromCaller(() => hook.identify?.(message)) ?? verifier?.deliveryOf(header, body) ?? header('idempotency-key');
     return accepted(id ? await conductor.deliver(firing, id) : { run: await conductor.fire(firing), duplicate: false });
   } catch (error) {
     if (!(error instanceof DataError) || error.code !== 'unavailable') throw error;
@@ -61,8 +62,13 @@ const fieldsOf = (encoded: string): Row => Object.fromEntries(new URLSearchParam
 function readBody(bytes: Buffer, type: string, nesting: number): Value {
   if (bytes.length === 0) return null;
   if (/^application\/x-www-form-urlencoded/i.test(type)) return fieldsOf(String(bytes));
+  return /^[^;]*[/+]json\b/i.test(type) ? fromCaller(() => parseJson(String(bytes), nesting)) : String(bytes);
+}
+
+/** Whatever is wrong in what `read` reads is the caller's fault. */
+function fromCaller<T>(read: () => T): T {
   try {
-    return /^[^;]*[/+]json\b/i.test(type) ? parseJson(String(bytes), nesting) : String(bytes);
+    return read();
   } catch (error) {
     throw asBodyFault(error);
   }

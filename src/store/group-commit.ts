@@ -12,6 +12,8 @@ interface Waiter {
 type Queued = { write: Note; waiter?: undefined } | { write: Change; waiter: Waiter };
 
 const retryAfter = 1000;
+/** Nobody waits for a note, and a sync of its own would hold up the commits right behind it, so it waits for one. */
+const noteLinger = 5;
 /** In characters, with an allowance for each line. */
 const heldLogSize = 8 * 1024 * 1024;
 
@@ -39,6 +41,7 @@ export class GroupCommit {
   /** Notes that the store could not take. They lead the next group, so that no end overtakes a start. */
   #held: Note[] = [];
   #retry: NodeJS.Timeout | undefined;
+  #linger: NodeJS.Timeout | undefined;
   #scheduled = false;
   #last: Promise<void> = Promise.resolve();
 
@@ -56,11 +59,12 @@ export class GroupCommit {
   note(write: Note): void {
     this.#queued.push({ write });
     // In an outage, only a commit or the timer is worth another try.
-    if (this.#held.length === 0) this.#schedule();
+    if (this.#held.length === 0) this.#linger ??= setTimeout(() => this.#schedule(), noteLinger);
   }
 
   /** Resolves once the writes so far have been tried. */
   settled(): Promise<void> {
+    if (this.#linger) this.#schedule();
     return this.#last;
   }
 
@@ -84,6 +88,8 @@ export class GroupCommit {
     this.#queued = [];
     this.#scheduled = false;
     clearTimeout(this.#retry);
+    clearTimeout(this.#linger);
+    this.#linger = undefined;
     const unwritten = group.length > 0 ? await this.#deliver(group) : undefined;
     if (!unwritten) return;
 

@@ -80,10 +80,10 @@ export const automationCalls = [
     summary: 'Fires a trigger of any kind, with the body as its message',
     role: operations.fireTrigger.role,
     input: { name, trigger: z.string() },
-    body: valuesByName.optional(),
+    body: valuesByName,
     output: json(z.object({ run: z.string() }), 202),
     answer: async (context, input, message) => ({
-      run: await operations.fireTrigger(context, input.name, input.trigger, message ?? {}),
+      run: await operations.fireTrigger(context, input.name, input.trigger, message),
     }),
   }),
   defineCall('GET /automations/{name}/log', {
