@@ -1,26 +1,19 @@
-import { builtInRoles } from '../access/rule.ts';
 import { type Api, type ApiDeclaration, declareApi, linkApi } from '../apis/api.ts';
-import type { Surroundings as ApiSurroundings } from '../apis/endpoint.ts';
 import type { Automation } from '../automations/automation.ts';
 import { linkAutomation } from '../automations/link.ts';
-import type { Surroundings as AutomationSurroundings } from '../automations/trigger.ts';
-import { hasExpression } from '../expression/template.ts';
-import { defaultQueue } from '../jobs/spec.ts';
-import { builtInFolders } from '../pipeline/files.ts';
 import { Cursor } from '../source/cursor.ts';
 import { fileProblem, isError, orderProblems, type Problem } from '../source/problem.ts';
 import { SourceFile } from '../source/source-file.ts';
-import { suggest, unknown } from '../source/suggest.ts';
 import { defaultLimits, type Limits } from '../values/limits.ts';
 import type { SchemaSet } from '../values/schema.ts';
 import { formatSize } from '../values/units.ts';
-import { linkWorkspace, type Workspace, type Surroundings as WorkspaceSurroundings } from '../workspaces/link.ts';
-import { checkPath } from '../workspaces/paths.ts';
+import { linkWorkspace, type Workspace } from '../workspaces/link.ts';
 import { type Declaration, declareWorkspace } from '../workspaces/spec.ts';
-import { bucketNames, type Config, loadConfig, namesUnder, secretVars } from './config.ts';
+import { type Config, loadConfig } from './config.ts';
 import { type Ask, Stage } from './memo.ts';
 import { digest, type Revision, workspaceName } from './revision.ts';
 import { configNames, isDefinition, type ProjectFile, type Snapshot } from './snapshot.ts';
+import { settingLists, surroundings, type Tables } from './surroundings.ts';
 
 export interface Loaded {
   /** Only if no problem is an error. */
@@ -36,7 +29,7 @@ const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 /**
  * Turns files into a revision, or into problems. The result depends on the snapshot alone: what a loader remembers
- * from earlier ones only saves it work. A table holds `null` for a name whose file is too broken to say more.
+ * from earlier ones only saves it work.
  */
 export class Loader {
   readonly #environment: string | undefined;
@@ -52,6 +45,15 @@ export class Loader {
   readonly #workspaces = new Stage<Workspace | undefined>();
   readonly #apis = new Stage<Api | undefined>();
   readonly #automations = new Stage<Automation | undefined>();
+  readonly #tables: Tables = {
+    settings: this.#settings,
+    versions: this.#versions,
+    resources: this.#resources,
+    signatures: this.#signatures,
+    schemas: this.#schemas,
+    workspaces: this.#workspaces.results,
+    file: (path) => this.#files.get(path),
+  };
 
   constructor(environment?: string) {
     this.#environment = environment;
@@ -115,36 +117,7 @@ export class Loader {
     if (second) problems.push(fileProblem(second, `${name} exists too; keep one`));
     const source = readSource(name, files.get(name), defaultLimits, problems);
     const config = loadConfig(source ?? new SourceFile(name, '', defaultLimits), this.#environment, problems);
-    const at = new Cursor(config.locator, config.value, []);
-    const roles = at
-      .at('users')
-      .entries()
-      .flatMap(([, user]) =>
-        user
-          .at('roles')
-          .items()
-          .map(({ value }) => String(value)),
-      );
-    const lists = {
-      vars: namesUnder(config, 'vars'),
-      folders: [...namesUnder(config, 'folders'), ...bucketNames(config)],
-      connections: at
-        .at('connections')
-        .entries()
-        .map(([key, entry]) => `${key} ${entry.at('type').value}`),
-      secretVars: secretVars(config),
-      queues: namesUnder(config, 'queues'),
-      users: namesUnder(config, 'users'),
-      roles,
-      oidc: namesUnder(config, 'oidc'),
-      limits: Object.values(config.limits),
-      // The names that an unreadable config declares are unknown, and using one is no further mistake.
-      unreadable: source?.value === undefined && files.has(name) ? [name] : [],
-    };
-    refill(
-      this.#settings,
-      Object.entries(lists).map(([key, list]) => [key, list.join('\n')]),
-    );
+    refill(this.#settings, settingLists(config, source?.value === undefined && files.has(name)));
     return config;
   }
 
@@ -190,12 +163,12 @@ export class Loader {
     this.#workspaces.run(this.#declaredWorkspaces.results.keys(), problems, (path, ask, found) => {
       const declaration = ask(this.#declaredWorkspaces.results, path);
       const at = this.#cursor(path, ask, found);
-      return declaration && at && linkWorkspace(declaration, at, this.#surroundings(ask));
+      return declaration && at && linkWorkspace(declaration, at, surroundings(this.#tables, ask));
     });
     this.#apis.run(this.#declaredApis.results.keys(), problems, (path, ask, found) => {
       const declaration = ask(this.#declaredApis.results, path);
       const at = this.#cursor(path, ask, found);
-      const around = this.#surroundings(ask);
+      const around = surroundings(this.#tables, ask);
       if (at) around.queue(at.at('queue'));
       return declaration && at && linkApi(declaration, at, around);
     });
@@ -207,7 +180,7 @@ export class Loader {
       const rule = 'an automation is kept as automations/<name>.yaml, with letters, digits, "_" and "-" in its name';
       if (name === undefined) return void found.push(fileProblem(path, rule));
       const at = this.#cursor(path, ask, found);
-      return at && linkAutomation(name, path, at, this.#surroundings(ask));
+      return at && linkAutomation(name, path, at, surroundings(this.#tables, ask));
     });
     const automations = new Map<string, Automation>();
     for (const [path, automation] of this.#automations.results) {
@@ -218,66 +191,11 @@ export class Loader {
     }
     return automations;
   }
-
-  #surroundings(ask: Ask): WorkspaceSurroundings & ApiSurroundings & AutomationSurroundings {
-    const list = (key: string) => ask(this.#settings, key)?.split('\n').filter(Boolean) ?? [];
-    const isUnreadable = list('unreadable').length > 0;
-    const find = <T>(at: Cursor, kind: string, table: Map<string, T | null>, name: string) => {
-      const found = ask(table, name);
-      return found === undefined ? at.error(unknown(kind, name, table.keys())) : (found ?? undefined);
-    };
-    const folders = {
-      folders: isUnreadable ? undefined : [...new Set([...builtInFolders, ...list('folders')])],
-      hasResource: (path: string) => ask(this.#resources, path) === true,
-      resources: () => this.#resources.keys(),
-    };
-    return {
-      ...folders,
-      names: { vars: isUnreadable ? 'any' : Object.fromEntries(list('vars').map((name) => [name, 'any'])) },
-      workspace: (at) => find(at, 'workspace', this.#signatures, workspaceName(String(at.value))),
-      linked: (name) => ask(this.#workspaces.results, ask(this.#signatures, name)?.file ?? ''),
-      schemas: (at, namespace) => find(at, 'namespace', this.#schemas, namespace),
-      file: (path) => (ask(this.#versions, path) === undefined ? undefined : this.#files.get(path)?.bytes),
-      connection(at, types) {
-        if (isUnreadable || hasExpression(at.value)) return;
-        const known = new Map(
-          list('connections').map((entry) => [entry.split(' ')[0] ?? '', entry.split(' ')[1] ?? '']),
-        );
-        const type = known.get(String(at.value));
-        if (type === undefined) at.error(unknown('connection', String(at.value), known.keys()));
-        else if (!types.includes(type))
-          at.error(`"${at.value}" is of type ${type}, but this needs ${types.join(' or ')}`);
-      },
-      path: (at, access) => void checkPath(at, access, folders),
-      secretVars: list('secretVars'),
-      queue(at) {
-        const known = [...new Set([defaultQueue, ...list('queues')])];
-        if (typeof at.value === 'string' && !isUnreadable && !known.includes(at.value))
-          at.error(unknown('queue', at.value, known));
-      },
-      rule(at) {
-        // An issuer's users and roles are known only when they call.
-        if (at.keys().length > 0 && list('oidc').length === 0) checkRule(at, list('users'), list('roles'));
-      },
-    };
-  }
 }
 
 function inlineWorkspaces(automations: ReadonlyMap<string, Automation>): Map<string, Workspace> {
   const actions = [...automations.values()].flatMap((automation) => [...automation.actions.values()]);
   return new Map(actions.flatMap(({ isInline, workspace }) => (isInline ? [[workspace.name, workspace]] : [])));
-}
-
-function checkRule(at: Cursor, users: readonly string[], roles: readonly string[]): void {
-  if (users.length === 0) return;
-  for (const user of at.at('users').items()) {
-    if (![...users, 'admin'].includes(String(user.value))) user.error(unknown('user', String(user.value), users));
-  }
-  const known = new Set([...roles, ...builtInRoles]);
-  for (const role of at.at('roles').items()) {
-    if (!known.has(String(role.value)))
-      role.warn(`no user has the role "${role.value}"${suggest(String(role.value), known)}`);
-  }
 }
 
 function refill<T>(table: Map<string, T>, entries: Iterable<[string, T]>): void {

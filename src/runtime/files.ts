@@ -1,11 +1,9 @@
-import { randomUUID } from 'node:crypto';
 import { createReadStream, statSync } from 'node:fs';
-import { appendFile, chmod, mkdir, open, rename, rm, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
-import { type Draft, type Files, splitPath } from '../pipeline/files.ts';
+import { type Files, splitPath } from '../pipeline/files.ts';
 import type { Revision } from '../project/revision.ts';
 import { stampOf } from '../project/snapshot.ts';
 import { DataError, reasonOf, systemCode } from '../values/data-error.ts';
+import { draftAt } from './draft.ts';
 import type { Folders } from './folders.ts';
 
 const CHUNK = 65_536;
@@ -51,35 +49,6 @@ export function projectFiles({ files }: Revision, { locate }: Folders): Files {
       return guard((async () => draftAt(locate(path), guard))());
     },
   };
-}
-
-/** A draft holds no handle between writes, so a run may write any number of files at once. */
-async function draftAt(location: string, guard: <T>(work: Promise<T>) => Promise<T>): Promise<Draft> {
-  const folder = dirname(location);
-  const temporary = join(folder, `.${randomUUID()}.tmp`);
-  const existing = statSync(location, { throwIfNoEntry: false });
-  if (existing && !existing.isFile()) throw new DataError('conflict', 'a folder has this name');
-  await mkdir(folder, { recursive: true });
-  await writeFile(temporary, '', { flag: 'wx' });
-  if (existing) await chmod(temporary, existing.mode);
-  const discard = () => rm(temporary, { force: true }).catch(() => {});
-
-  async function commit(): Promise<void> {
-    await rename(temporary, location).catch((error) => discard().then(() => Promise.reject(error)));
-    // Not every system can sync a folder, and the file is in place either way.
-    await sync(folder, 'r').catch(() => {});
-  }
-  return {
-    write: async (piece) => (piece.length === 0 ? undefined : guard(appendFile(temporary, piece))),
-    close: () => guard(sync(temporary, 'a')),
-    commit: () => guard(commit()),
-    discard,
-  };
-}
-
-async function sync(path: string, flags: string): Promise<void> {
-  const handle = await open(path, flags);
-  await handle.sync().finally(() => handle.close());
 }
 
 const noSuchFile = () => new DataError('notFound', 'there is no such file');

@@ -38,11 +38,10 @@ export function projectFolders(
 
 /** Resolves as much of a path as exists. A link to nothing counts as leading out. */
 function resolveLinks(path: string): string {
+  if (!lstatSync(path, { throwIfNoEntry: false })) return join(resolveLinks(dirname(path)), basename(path));
   try {
     return realpathSync.native(path);
   } catch (error) {
-    if (systemCode(error) !== 'ENOENT') throw error;
-    if (lstatSync(path, { throwIfNoEntry: false })) throw forbiddenPath('the path leads through a broken link');
-    return join(resolveLinks(dirname(path)), basename(path));
+    throw systemCode(error) === 'ENOENT' ? forbiddenPath('the path leads through a broken link') : error;
   }
 }

@@ -105,7 +105,7 @@ test("guarantee 7: an upload's own name never becomes a path", () => {
 test('guarantee 16: a run that is stopped while its sender stalls leaves no file', async () => {
   const { start, project } = prepare(['write: data/a.json']);
   async function* input() {
-    yield numbered(1);
+    yield numbered(1000);
     await new Promise(() => {});
   }
   const deadline = new Deadline(20_000);
