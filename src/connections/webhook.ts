@@ -33,7 +33,11 @@ export const webhook = defineConnection({
   type: 'webhook',
   summary: "Verifies the signature of the calls to a `webhook` trigger: GitHub's, Stripe's, or an HMAC of the body.",
   options,
-  example: 'github:\n  type: webhook\n  scheme: github\n  secret: ${{ secrets.GITHUB_WEBHOOK_SECRET }}',
+  example: `
+github:
+  type: webhook
+  scheme: github
+  secret: \${{ secrets.GITHUB_WEBHOOK_SECRET }}`,
   open(given): Verifier {
     const { scheme, secret, header, algorithm, encoding, tolerance } = { ...given, ...fixed[given.scheme] };
     const name = header.toLowerCase();

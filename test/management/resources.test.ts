@@ -45,6 +45,7 @@ test('an upload is not seen while it arrives, and leaves nothing if its sender g
   const headers = { ...as('admin'), 'content-type': 'multipart/form-data; boundary=x' };
   const sending = httpRequest(`${url}/fmeapiv4${DATA}/upload`, { method: 'POST', headers }).on('error', () => {});
   sending.write('--x\r\nContent-Disposition: form-data; name="files"; filename="c.txt"\r\n\r\nthe first half');
+  sending.write('x'.repeat(10_000));
   await expect.poll(() => readdirSync(path('data')), { timeout: 20_000 }).toHaveLength(2);
   expect((await v4(`${DATA}/info`)).json.contents).toMatchObject([{ name: 'a.txt' }]);
   sending.destroy();

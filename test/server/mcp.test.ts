@@ -134,10 +134,10 @@ test('no value in the path reaches another endpoint', async () => {
   GET /items/{code}.csv: { respond: { body: other } }
   GET /items/{code}1: { respond: { body: other } }`),
   );
-  for (const code of ['new', 'a/parts', '..', 'a.csv', '%2F?#é']) {
+  for (const code of ['new', 'a/parts', '..', 'a.csv', '%2F?#é', 'a']) {
     expect((await call('item', { code })).json.path).toEqual({ code });
   }
-  for (const code of ['', null, 'a']) expect((await call('item', { code })).json.status).toBe(400);
+  for (const code of ['', null]) expect((await call('item', { code })).json.status).toBe(400);
 });
 
 test('guarantee 2: tool calls share the rate limit, the cache and its purging with plain requests', async () => {

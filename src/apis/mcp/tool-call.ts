@@ -54,7 +54,7 @@ export async function callTool(api: Api, tool: Tool, given: Row, outer: Call, ho
     get endpoint() {
       return endpoint;
     },
-    // The router names its choice before it runs it. A route such as /{code}1 could still fit an encoded value.
+    // The router names its choice before it runs it. Whatever a value holds, no other endpoint may run.
     set endpoint(chosen) {
       if (chosen !== endpoint) throw refusal(400, 'these values would make the path of another endpoint');
     },
