@@ -7,12 +7,10 @@ import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { Validator } from '@seriousme/openapi-schema-validator';
+import { corpusPath } from './project.js';
 
-const [folder, ...flags] = process.argv.slice(2);
-if (!folder) {
-  console.error('usage: node scripts/corpus/openapi.js <corpus folder> [--examples]');
-  process.exit(2);
-}
+const folder = corpusPath('openapi');
+const flags = process.argv.slice(3);
 
 const command = process.env.MILLRACE_COMMAND ?? fileURLToPath(new URL('../../dist/millrace.js', import.meta.url));
 const validator = new Validator();
