@@ -1,5 +1,7 @@
 import type { IncomingMessage } from 'node:http';
+import type { HttpBindings } from '@hono/node-server';
 import { type Context, Hono } from 'hono';
+import { getPath } from 'hono/utils/url';
 import { clientAddress } from '../access/address.ts';
 import { type Call, type Reply, withHeaders } from '../apis/call.ts';
 import { problem } from '../apis/problem-document.ts';
@@ -14,21 +16,10 @@ import type { ServerLog } from './log.ts';
 import type { Reconciler } from './reconciler.ts';
 import type { Bindings, Route } from './route.ts';
 import type { Traffic } from './traffic.ts';
+import { atEndOfTurn } from './turn.ts';
 
 const API_ROOT = '/api/';
 const CLOSE = { connection: 'close' };
-
-let outbox: (() => void)[] = [];
-
-/** Answers that were worked out in one turn of the event loop leave together, which halves the kernel's work for each. */
-function atEndOfTurn(send: () => void): void {
-  if (outbox.push(send) > 1) return;
-  setImmediate(() => {
-    const due = outbox;
-    outbox = [];
-    for (const one of due) one();
-  });
-}
 
 function toApi(call: Call, runtime: Runtime): Maybe<Reply> {
   const { path } = call;
@@ -55,7 +46,7 @@ function lazily(load: () => Promise<Route>): Route {
 }
 
 /** Every route of the server. It is built once; each request takes the runtime that is current when it arrives. */
-export function makeApp(reconciler: Reconciler, traffic: Traffic, log: ServerLog, state: ServerState): Hono<Bindings> {
+export function makeApp(reconciler: Reconciler, traffic: Traffic, log: ServerLog, state: ServerState) {
   const addresses = new WeakMap<Runtime, (request: IncomingMessage) => string>();
   function addressOf(request: IncomingMessage): string {
     const { runtime } = reconciler;
@@ -72,13 +63,17 @@ export function makeApp(reconciler: Reconciler, traffic: Traffic, log: ServerLog
     });
   }
 
-  const serve = (route: Route) => (context: Context<Bindings>) => {
-    const { incoming, outgoing } = context.env;
-    const exchange = new Exchange(incoming, outgoing, context.req.path, addressOf);
+  function answer<Given>(
+    { incoming, outgoing }: HttpBindings,
+    path: string,
+    route: (call: Call, runtime: Runtime, given: Given) => Maybe<Reply>,
+    given: Given,
+  ): Maybe<Response> {
+    const exchange = new Exchange(incoming, outgoing, path, addressOf);
     traffic.note(outgoing);
     let reply: Maybe<Reply>;
     try {
-      reply = route(exchange, reconciler.runtime, context);
+      reply = route(exchange, reconciler.runtime, given);
     } catch (error) {
       reply = Promise.reject(error);
     }
@@ -88,7 +83,8 @@ export function makeApp(reconciler: Reconciler, traffic: Traffic, log: ServerLog
       const later = (ready: Reply) => atEndOfTurn(() => resolve(send(exchange, ready)));
       pending.then(later, (error) => later(failureReply(exchange.endpoint, RunFailure.from(error), log)));
     });
-  };
+  }
+  const serve = (route: Route) => (context: Context<Bindings>) => answer(context.env, context.req.path, route, context);
 
   const management = serve(
     lazily(async () => {
@@ -96,8 +92,7 @@ export function makeApp(reconciler: Reconciler, traffic: Traffic, log: ServerLog
       return (call, runtime) => manage(call, runtime, state);
     }),
   );
-  return new Hono<Bindings>()
-    .all(`${API_ROOT}*`, serve(toApi))
+  const app = new Hono<Bindings>()
     .on('ALL', ['/fmeapiv4/*', '/fmerest/v3/*', '/fmeinfo/*', '/metrics'], management)
     .get('/docs/*', serve(lazily(async () => (await import('./documentation.ts')).documentation)))
     .all('/mcp/:namespace', serve(lazily(async () => (await import('./mcp.ts')).mcp)))
@@ -107,4 +102,12 @@ export function makeApp(reconciler: Reconciler, traffic: Traffic, log: ServerLog
       traffic.isDraining ? context.json({ status: 'stopping' }, 503) : context.json({ status: 'ok' }),
     )
     .notFound(serve(() => problem(404, `nothing is served at this path; APIs are under ${API_ROOT}<namespace>`)));
+
+  return (request: Request, env: unknown): Maybe<Response> => {
+    // The server speaks HTTP/1.1 only.
+    const sockets = env as HttpBindings;
+    const path = getPath(request);
+    // An API has a router of its own, so its requests need not pass through two.
+    return path.startsWith(API_ROOT) ? answer(sockets, path, toApi, undefined) : app.fetch(request, sockets);
+  };
 }

@@ -73,7 +73,9 @@ export class ServerLog implements Log {
 
   /** The hottest path of the server, so its JSON is put together by hand. The query and the body are never logged. */
   request({ method, path, endpoint, user }: Call, status: number, milliseconds: number, cut = false): void {
-    const ms = Math.round(milliseconds * 10) / 10;
+    // Whole numbers print several times as fast as a fraction.
+    const tenths = Math.round(milliseconds * 10);
+    const ms = `${Math.floor(tenths / 10)}.${tenths % 10}`;
     if (this.isForPeople) {
       const shown = this.#paint(status < 400 ? 'green' : status < 500 ? 'yellow' : 'red', String(status));
       this.#say(`${shown} ${method} ${printable(path)} ${this.#paint('dim', `${ms} ms${cut ? ', cut off' : ''}`)}`);

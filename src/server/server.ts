@@ -22,6 +22,7 @@ import { Keeper } from './keeper.ts';
 import type { ServerLog } from './log.ts';
 import { Reconciler } from './reconciler.ts';
 import { Traffic } from './traffic.ts';
+import { atEndOfTurn } from './turn.ts';
 import { Watcher } from './watch.ts';
 
 export interface ServerOptions {
@@ -95,13 +96,15 @@ export async function startServer({
     metrics: new RequestMetrics(),
     apiLog: new ApiLog(storeFolder),
   };
-  const listener = getRequestListener(makeApp(reconciler, traffic, log, state).fetch, {
+  const listener = getRequestListener(makeApp(reconciler, traffic, log, state), {
     errorHandler: unreadableRequest,
   });
   // A large upload may take any time, as long as it keeps coming.
   const http = createServer(
     { requestTimeout: 0, keepAliveTimeout: KEEP_ALIVE, connectionsCheckingInterval: 1000 },
-    listener,
+    // A request with a body waits for that anyway, and its answer then leaves in a burst.
+    (incoming, outgoing) =>
+      incoming.method === 'GET' ? atEndOfTurn(() => listener(incoming, outgoing)) : listener(incoming, outgoing),
   );
   traffic.watch(http);
   const { host, port } = candidate.settings.server;
