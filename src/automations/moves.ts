@@ -1,12 +1,12 @@
 import type { Jobs } from '../jobs/job.ts';
 import type { Emitted } from '../pipeline/run.ts';
 import type { Ending, Entry, JobDetail, NewJob, PendingJob } from '../store/store.ts';
-import { parseJson, toJson } from '../values/json.ts';
+import { parseJson, STORED_DEPTH, toJson } from '../values/json.ts';
 import { isRow, type Row } from '../values/value.ts';
 import { FAILURE, SUCCESS } from './automation.ts';
 import { planJob, type Slip, slipOf } from './job-plan.ts';
 import { type Gate, type Journal, messageId, type Page, type Task, upstreamOf } from './journal.ts';
-import { pageEntry, STORED_DEPTH } from './run-records.ts';
+import { pageEntry } from './run-records.ts';
 
 /** What one commit adds, and what to do once it is on disk. Nothing in memory changes before then. */
 export interface Move {

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import type { Entry, Store } from '../store/store.ts';
-import { parseJson, toJson } from '../values/json.ts';
+import { parseJson, STORED_DEPTH, toJson } from '../values/json.ts';
 import type { Head, Page } from './journal.ts';
 import type { RunStatus } from './trigger.ts';
 
@@ -13,8 +13,6 @@ export interface RunRecord extends Head {
   unhandled: number;
 }
 
-/** What was accepted is never refused later, whatever the limits have become. */
-export const STORED_DEPTH = 2000;
 const DAY = 86_400_000;
 const TIME_DIGITS = 9;
 const OPEN = 'automation runs';

@@ -4,7 +4,7 @@ import { createRequire } from 'node:module';
 import { join, resolve } from 'node:path';
 import type { BuildFailure, Message } from 'esbuild';
 import { fileProblem, type Problem } from '../source/problem.ts';
-import { scriptFile, scriptPath } from '../steps/script.ts';
+import { mayHoldScript, scriptFile, scriptPath } from '../steps/script.ts';
 import { type ProjectFile, type Snapshot, stampOf } from './snapshot.ts';
 
 const require = createRequire(import.meta.url);
@@ -27,10 +27,7 @@ export function addBundles(
     const known = previous?.root === root ? previous.files.get(path) : undefined;
     const inputs = known && sources.get(known);
     if (known && inputs && known.stamp === stampAll(inputs)) files.set(path, known);
-    else if (
-      !/^(?:\.\.|resources|data)\//.test(path) &&
-      statSync(join(root, path), { throwIfNoEntry: false })?.isFile()
-    ) {
+    else if (mayHoldScript(path) && statSync(join(root, path), { throwIfNoEntry: false })?.isFile()) {
       const built = bundle(root, path, problems);
       const file = known?.stamp === built.stamp && known.version === built.version ? known : built;
       const settled = sources.get(built);

@@ -5,7 +5,7 @@ import { wholeRecords } from '../pipeline/records.ts';
 import type { Input } from '../pipeline/run.ts';
 import { type Uploads, uploadFolder } from '../pipeline/uploads.ts';
 import type { Blobs } from '../store/blobs.ts';
-import { parseJson, toJson } from '../values/json.ts';
+import { parseJson, STORED_DEPTH, toJson } from '../values/json.ts';
 import type { Limits } from '../values/limits.ts';
 import type { Row } from '../values/value.ts';
 import type { Submission } from '../workspaces/submission.ts';
@@ -28,8 +28,6 @@ export interface Packed {
 
 /** A larger input would weigh on the queue, and on every message between processes. */
 const INLINE_INPUT = 256 * 1024;
-/** What was accepted is never refused later, whatever the limits have become. */
-export const ANY_DEPTH = 2000;
 const NOTHING: Packed = { payload: null, blobs: [] };
 
 /** Rejects, and keeps nothing, if the input turns out to be bad or the store is away. */
@@ -72,7 +70,7 @@ async function* lines(input: Input): AsyncGenerator<string | Uint8Array> {
 export function unpack(text: string | null, files: Files, store: Blobs, limits: Limits) {
   if (text === null) return { input: undefined, files, format: undefined };
   // Only `pack` writes it.
-  const { input, inputBlob, uploads, format } = parseJson(text, ANY_DEPTH) as Payload;
+  const { input, inputBlob, uploads, format } = parseJson(text, STORED_DEPTH) as Payload;
   const blobOf = (path: string) => (uploads && Object.hasOwn(uploads, path) ? uploads[path] : undefined);
   const overlay: Files = {
     ...files,
@@ -82,6 +80,7 @@ export function unpack(text: string | null, files: Files, store: Blobs, limits: 
     },
     version: (path) => blobOf(path) ?? files.version(path),
   };
-  const stored = inputBlob && wholeRecords(ndjson.read(store.read(inputBlob), {}, { ...limits, nesting: ANY_DEPTH }));
+  const stored =
+    inputBlob && wholeRecords(ndjson.read(store.read(inputBlob), {}, { ...limits, nesting: STORED_DEPTH }));
   return { input: stored || input, files: uploads ? overlay : files, format };
 }

@@ -1,14 +1,13 @@
 import type { Entry } from '../store/store.ts';
-import { parseJson, toJson } from '../values/json.ts';
+import { parseJson, STORED_DEPTH, toJson } from '../values/json.ts';
 import { isRow, type Row } from '../values/value.ts';
 import { builtFile } from './built-file.ts';
-import { ANY_DEPTH } from './payload.ts';
 
 /** Where the store keeps what each workspace remembers, under its name. */
 export const stateSpace = 'state';
 
 export function parseState(stored: string | undefined): Row {
-  const state = stored === undefined ? null : parseJson(stored, ANY_DEPTH);
+  const state = stored === undefined ? null : parseJson(stored, STORED_DEPTH);
   return isRow(state) ? state : {};
 }
 

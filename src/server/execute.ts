@@ -1,5 +1,5 @@
 import { Readable } from 'node:stream';
-import type { Host, Reply } from '../apis/call.ts';
+import type { Reply } from '../apis/call.ts';
 import type { Endpoint } from '../apis/endpoint.ts';
 import { replier } from '../apis/reply.ts';
 import { formatNamed } from '../formats/formats.ts';
@@ -12,7 +12,7 @@ import { toRecords } from '../pipeline/render.ts';
 import { Run } from '../pipeline/run.ts';
 import type { Log } from '../pipeline/services.ts';
 import { needsOf } from '../project/revision.ts';
-import { ANY_DEPTH, unpack } from '../runtime/payload.ts';
+import { unpack } from '../runtime/payload.ts';
 import { scriptProcesses } from '../runtime/scripts.ts';
 import { redact } from '../runtime/settings.ts';
 import { parseState } from '../runtime/state.ts';
@@ -20,7 +20,7 @@ import type { Blobs } from '../store/blobs.ts';
 import { folderBlobs } from '../store/folder-blobs.ts';
 import type { JobResult, PendingJob } from '../store/store.ts';
 import { DataError } from '../values/data-error.ts';
-import { parseJson, toJson } from '../values/json.ts';
+import { parseJson, STORED_DEPTH, toJson } from '../values/json.ts';
 import type { Row } from '../values/value.ts';
 import { EngineRevisions, type Prepared } from './engine-revisions.ts';
 import { ask, type Effects, type Greeting } from './engine-talk.ts';
@@ -81,7 +81,7 @@ function execute(
     deadline.stop(new DataError(why === 'expired' ? 'timeout' : 'failed', interruptions[why])),
   );
   // The server bound them, and stored them as an object.
-  const params = parseJson(job.parameters, ANY_DEPTH) as Row;
+  const params = parseJson(job.parameters, STORED_DEPTH) as Row;
   const isRequest = job.sourceType === 'dataVirtualization';
   const run = new Run({
     workspace,
@@ -104,7 +104,7 @@ function execute(
     const toReply = repliers.get(endpoint) ?? replier(endpoint);
     repliers.set(endpoint, toReply);
     // `report` logs a failed run.
-    const host = { services: outcome.ok ? services : shared, checkResponses: settings.server.checkResponses } as Host;
+    const host = { services: outcome.ok ? services : shared, checkResponses: settings.server.checkResponses };
     return keep(toReply(outcome, format === undefined ? undefined : formatNamed(format), host), blobs);
   }
 

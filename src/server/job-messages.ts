@@ -2,10 +2,9 @@ import { slipOf } from '../automations/job-plan.ts';
 import type { JobContext } from '../jobs/job.ts';
 import type { Maybe } from '../pipeline/flow.ts';
 import type { RunRequest } from '../pipeline/run.ts';
-import { ANY_DEPTH } from '../runtime/payload.ts';
 import type { PendingJob } from '../store/store.ts';
 import { DataError } from '../values/data-error.ts';
-import { parseJson } from '../values/json.ts';
+import { parseJson, STORED_DEPTH } from '../values/json.ts';
 import type { Row } from '../values/value.ts';
 import { ask } from './engine-talk.ts';
 
@@ -20,7 +19,7 @@ export function briefOf(job: PendingJob, isInline: boolean, context: JobContext)
   if (!isInline) return { emitted: [] };
   return ask(context, 'messages', `${job.run} ${message} ${job.description}`).then((text) => {
     // The server wrote it so.
-    const [own, upstream] = parseJson(text, ANY_DEPTH) as [Row, Row];
+    const [own, upstream] = parseJson(text, STORED_DEPTH) as [Row, Row];
     return { input: [own], upstream, emitted: [] };
   });
 }

@@ -12,6 +12,8 @@ export function scriptPath(written: string, workspaceFile: string): string {
   return posix.join(/^\.\.?\//.test(written) ? posix.dirname(workspaceFile) : '.', written);
 }
 
+export const mayHoldScript = (path: string) => !/^(?:\.\.|resources|data)\//.test(path);
+
 export const scriptFile = /[\w@./-]+\.[cm]?[jt]s\b/;
 
 export const script = defineStep({
@@ -32,8 +34,7 @@ export const script = defineStep({
   },
   link(written, linker) {
     const path = scriptPath(written, linker.at.position().file);
-    if (/^(?:\.\.|resources|data)\//.test(path))
-      return linker.at.error('a script lies in the project, outside resources/ and data/');
+    if (!mayHoldScript(path)) return linker.at.error('a script lies in the project, outside resources/ and data/');
     const code = linker.file(path)?.toString();
     if (code === undefined) return linker.at.error(`there is no file ${path}`);
     const bundle = { path, code, version: hash('sha256', code) };

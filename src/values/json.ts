@@ -97,3 +97,6 @@ function syntaxError(text: string, message: string, firstLine: number): DataErro
   const column = (lines.at(-1)?.length ?? 0) + 1;
   return invalid(`not valid JSON at line ${firstLine + lines.length - 1}, column ${column}: ${reason}`);
 }
+
+/** The nesting to read stored JSON with. What was accepted is never refused later, whatever the limits have become. */
+export const STORED_DEPTH = 2000;
